@@ -1,0 +1,32 @@
+# How a C file becomes an object.
+#
+# The same source is compiled for several places: the host, the kernel, userland, the sanitizers.
+# Each is a "flavour" with its own compiler (NAME_CC), flags (NAME_CFLAGS) and object folder.
+# A single file gets more flags from a variable named after it: CFLAGS_gpu/device/alu.c.
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wundef -Wvla \
+	-Wwrite-strings -Wformat=2
+
+# No contraction: only an explicit multiply-add may be fused, or engines would differ in their bits.
+COMMON_CFLAGS := -std=gnu11 -g -I. $(WARNINGS) -ffp-contract=off -ffile-prefix-map=$(CURDIR)=.
+
+# `make V=1` shows whole command lines.
+say = $(if $(V),,@printf '  %-7s %s\n' '$(1)' '$(2)';)
+
+# $(call objects,FLAVOUR,SOURCES)
+objects = $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(basename $(2)))
+
+# $(call cflags,FLAVOUR,SOURCE)
+cflags = $(COMMON_CFLAGS) $($(1)_CFLAGS) $(CFLAGS_$(2))
+
+# $(eval $(call flavour,NAME)). Sources added to NAME_LINT are checked with this flavour's flags.
+define flavour
+FLAVOURS += $(1)
+$(BUILD)/obj/$(1)/%.o: %.c
+	@mkdir -p $$(@D)
+	$$(call say,CC,$$< ($(1))) $$($(1)_CC) $$(call cflags,$(1),$$<) -MMD -MP -c $$< -o $$@
+endef
+
+host_CC := $(CC)
+host_CFLAGS := -O2 -fPIC -pthread -D_GNU_SOURCE
+$(eval $(call flavour,host))

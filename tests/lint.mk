@@ -1,0 +1,43 @@
+# `make lint`. A stamp for each file keeps a second run short.
+
+PROJECT_FILES := $(patsubst ./%,%,$(shell find . -type f -not -path './.git/*' -not -path './$(BUILD)/*'))
+C_FILES := $(filter %.c %.h,$(PROJECT_FILES))
+PYTHON_FILES := $(filter %.py,$(PROJECT_FILES))
+TYPED_PYTHON_FILES := $(filter-out tests/%,$(PYTHON_FILES)) $(filter tests/bench/%,$(PYTHON_FILES))
+SHELL_FILES = $(shell grep -lIE '^.!/(bin/|usr/bin/env )(ba)?sh' $(PROJECT_FILES))
+
+# Both compilers with warnings as errors, then clang-tidy. NAME_LINT_CFLAGS supplies what a
+# flavour's own compiler wrapper would have added.
+define lint_flavour
+$(BUILD)/lint/$(1)/%.ok: FLAGS = $$(call cflags,$(1),$$<) $$($(1)_LINT_CFLAGS) -Werror
+$(BUILD)/lint/$(1)/%.ok: %.c .clang-tidy
+	@mkdir -p $$(@D)
+	$$(call say,LINT,$$< ($(1))) gcc $$(FLAGS) -MMD -MP -MT $$@ -c $$< -o $$(@:.ok=.o)
+	@clang $$(FLAGS) -fsyntax-only $$<
+	@clang-tidy --quiet $$< -- $$(FLAGS) -fno-caret-diagnostics
+	@touch $$@
+LINT_STAMPS += $$(patsubst %.c,$(BUILD)/lint/$(1)/%.ok,$$(filter %.c,$$($(1)_LINT)))
+endef
+$(foreach name,$(FLAVOURS),$(eval $(call lint_flavour,$(name))))
+
+UNLINTED := $(filter-out $(foreach name,$(FLAVOURS),$($(name)_LINT)),$(filter %.c,$(C_FILES)))
+
+.PHONY: lint lint-c lint-text format
+
+# ONLY='kernel/ vga/text' narrows the slow part to the files whose paths start so.
+lint-c: $(if $(ONLY),$(filter $(foreach name,$(FLAVOURS),$(ONLY:%=$(BUILD)/lint/$(name)/%%)), \
+	$(LINT_STAMPS)),$(LINT_STAMPS))
+	$(if $(UNLINTED),$(error no flavour lints $(UNLINTED); add to a NAME_LINT list))
+
+lint-text:
+	$(call say,FORMAT,C) clang-format --dry-run --Werror $(C_FILES) </dev/null
+	$(call say,LINT,shell) shellcheck $(SHELL_FILES)
+	$(call say,LINT,Python) $(PYTHON) -m flake8 $(PYTHON_FILES)
+	$(if $(TYPED_PYTHON_FILES),$(call say,TYPES,Python) $(PYTHON) -m mypy $(TYPED_PYTHON_FILES))
+
+lint: ## Check warnings, formatting, scripts and types
+	$(call prepare,run debug test lint,all)
+	@$(MAKE) -j$(shell nproc) lint-text lint-c
+
+format: ## Reformat the C source
+	clang-format -i $(C_FILES)
