@@ -1,0 +1,96 @@
+/* The local APIC, which takes messages from PCI devices, and the two 8259s for the old lines. */
+#include "kernel/interrupt.h"
+
+#include "kernel/paging.h"
+#include "kernel/panic.h"
+#include "kernel/trap.h"
+#include "kernel/x86.h"
+
+#define APIC_ENABLE 0x100
+#define APIC_FROM_8259 0x700
+#define MESSAGE_BASE 0xfee00000
+
+#define PIC_FIRST 0x20 /* a command port; the data port follows it */
+#define PIC_SECOND 0xa0
+#define PIC_LINES 8
+#define PIC_CASCADE_LINE 2
+#define PIC_INITIALISE 0x11
+#define PIC_8086_MODE 0x01
+#define PIC_END_OF_INTERRUPT 0x20
+
+static volatile uint32_t *apic;
+static unsigned next_vector = VECTOR_FIRST_FREE;
+
+static struct {
+    interrupt_handler *function;
+    void *argument;
+} handlers[VECTOR_COUNT];
+
+uint32_t apic_read(enum apic_register offset)
+{
+    return apic[offset / sizeof *apic];
+}
+
+void apic_write(enum apic_register offset, uint32_t value)
+{
+    apic[offset / sizeof *apic] = value;
+}
+
+static void pic_init(uint16_t port, uint8_t first_vector, uint8_t wiring, uint8_t open_lines)
+{
+    outb(port, PIC_INITIALISE);
+    outb(port + 1, first_vector);
+    outb(port + 1, wiring);
+    outb(port + 1, PIC_8086_MODE);
+    outb(port + 1, ~open_lines);
+}
+
+void interrupt_init(void)
+{
+    pic_init(PIC_FIRST, VECTOR_FIRST_LEGACY, 1 << PIC_CASCADE_LINE, 1 << PIC_CASCADE_LINE);
+    pic_init(PIC_SECOND, VECTOR_FIRST_LEGACY + PIC_LINES, PIC_CASCADE_LINE, 0);
+
+    apic = map_registers(read_msr(MSR_APIC_BASE) & PTE_ADDRESS, PAGE_SIZE);
+    apic_write(APIC_SPURIOUS, APIC_ENABLE | VECTOR_SPURIOUS);
+    apic_write(APIC_PRIORITY, 0);
+    apic_write(APIC_LINE_0, APIC_FROM_8259);
+}
+
+unsigned interrupt_allocate(interrupt_handler *handler, void *argument)
+{
+    if (next_vector == VECTOR_SPURIOUS)
+        panic("no interrupt vector is free");
+
+    handlers[next_vector].function = handler;
+    handlers[next_vector].argument = argument;
+    return next_vector++;
+}
+
+void interrupt_attach_legacy(unsigned line, interrupt_handler *handler, void *argument)
+{
+    uint16_t mask_port = (line < PIC_LINES ? PIC_FIRST : PIC_SECOND) + 1;
+
+    handlers[VECTOR_FIRST_LEGACY + line].function = handler;
+    handlers[VECTOR_FIRST_LEGACY + line].argument = argument;
+    outb(mask_port, inb(mask_port) & ~(1 << line % PIC_LINES));
+}
+
+uint32_t interrupt_message_address(void)
+{
+    return MESSAGE_BASE | apic_read(APIC_ID) >> 24 << 12;
+}
+
+void interrupt_dispatch(unsigned vector)
+{
+    if (handlers[vector].function)
+        handlers[vector].function(handlers[vector].argument);
+
+    /* The controller that sent it holds back further interrupts until it hears that we are done. */
+    if (vector < VECTOR_FIRST_FREE) {
+        if (vector >= VECTOR_FIRST_LEGACY + PIC_LINES)
+            outb(PIC_SECOND, PIC_END_OF_INTERRUPT);
+        outb(PIC_FIRST, PIC_END_OF_INTERRUPT);
+    } else if (vector != VECTOR_SPURIOUS) {
+        apic_write(APIC_END_OF_INTERRUPT, 0);
+    }
+}

@@ -1,0 +1,55 @@
+/* The guest's side of the conversation with `gaston run`; launcher.h describes it. */
+#include "kernel/launcher.h"
+
+#include <stdio.h>
+
+#include "kernel/fw_cfg.h"
+#include "kernel/serial.h"
+#include "kernel/sleep.h"
+
+#define ANSWER_POLL (MILLISECOND / 4)
+
+struct launcher_settings launcher;
+
+void launcher_init(void)
+{
+    launcher.present = fw_cfg_load("opt/gaston/protocol", NULL) != NULL;
+    if (launcher.present)
+        serial_init(COM2);
+
+    launcher.headless = fw_cfg_load("opt/gaston/headless", NULL) != NULL;
+    launcher.exec = fw_cfg_load("opt/gaston/exec", NULL);
+    launcher.options = fw_cfg_load("opt/gaston/options", NULL);
+    launcher.files = fw_cfg_load("opt/gaston/files", &launcher.files_size);
+}
+
+static void send(const char *line)
+{
+    while (launcher.present && *line != '\0')
+        serial_put(COM2, *line++);
+}
+
+static void send_and_wait(const char *line)
+{
+    send(line);
+    while (launcher.present && serial_get(COM2) < 0)
+        sleep_for(ANSWER_POLL);
+}
+
+void launcher_report_frame(void)
+{
+    send_and_wait("frame\n");
+}
+
+void launcher_report_exit(int status)
+{
+    char line[32];
+
+    snprintf(line, sizeof line, "exit %d\n", status);
+    send_and_wait(line);
+}
+
+void launcher_report_panic(void)
+{
+    send("panic\n");
+}

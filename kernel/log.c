@@ -1,0 +1,54 @@
+/* kprintf, and the ring of recent messages. */
+#include "kernel/log.h"
+
+#include <stdio.h>
+
+#include "kernel/serial.h"
+#include "vga/text.h"
+
+#define MAX_MESSAGE 512
+
+static char ring[32 * KIB];
+static size_t written;
+
+void console_write(const char *text, size_t length)
+{
+    /* The screen first: whoever has seen a line on the serial port will find it there too. */
+    text_write(text, length);
+
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '\n')
+            serial_put(COM1, '\r');
+        serial_put(COM1, text[i]);
+    }
+}
+
+void vkprintf(const char *format, va_list arguments)
+{
+    char message[MAX_MESSAGE];
+    size_t length = vsnprintf(message, sizeof message, format, arguments);
+
+    length = MIN(length, sizeof message - 1);
+    for (size_t i = 0; i < length; i++)
+        ring[written++ % sizeof ring] = message[i];
+    console_write(message, length);
+}
+
+void kprintf(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vkprintf(format, arguments);
+    va_end(arguments);
+}
+
+size_t log_read(char *buffer, size_t size)
+{
+    size_t length = MIN(written, sizeof ring);
+
+    length = MIN(length, size);
+    for (size_t i = 0; i < length; i++)
+        buffer[i] = ring[(written - length + i) % sizeof ring];
+    return length;
+}

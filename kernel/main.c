@@ -1,0 +1,44 @@
+/* The kernel from start to finish. boot/entry.asm calls kernel_main. */
+#include "kernel/clock.h"
+#include "kernel/cpu.h"
+#include "kernel/interrupt.h"
+#include "kernel/launcher.h"
+#include "kernel/log.h"
+#include "kernel/options.h"
+#include "kernel/paging.h"
+#include "kernel/pci.h"
+#include "kernel/serial.h"
+#include "kernel/terminal.h"
+#include "kernel/trap.h"
+#include "vga/display.h"
+#include "vga/text.h"
+
+_Noreturn void kernel_main(const struct boot_record *record);
+
+void kernel_main(const struct boot_record *record)
+{
+    boot_record = *record;
+
+    /* A voice first, so that anything that goes wrong can be told. */
+    serial_init(COM1);
+    text_init();
+    kprintf("Gaston, booted by %s\n", boot_record.firmware == BOOT_UEFI ? "UEFI" : "BIOS");
+    cpu_init();
+    trap_init();
+
+    pages_init(&boot_record);
+    paging_init(&boot_record);
+    pages_print_map(&boot_record);
+    launcher_init();
+
+    interrupt_init();
+    clock_init();
+    terminal_init();
+
+    pci_init();
+    pci_print_devices();
+    display_init();
+
+    for (;;)
+        terminal_read_key(FOREVER);
+}

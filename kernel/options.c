@@ -1,0 +1,26 @@
+/* Looks for words on the boot command line. */
+#include "kernel/options.h"
+
+#include <string.h>
+
+#include "kernel/launcher.h"
+
+struct boot_record boot_record;
+
+static bool has_word(const char *line, const char *word)
+{
+    while (*line != '\0') {
+        size_t length = strcspn(line, " \t\r\n");
+
+        if (length == strlen(word) && memcmp(line, word, length) == 0)
+            return true;
+        line += MAX(length, 1);
+    }
+    return false;
+}
+
+bool boot_option(const char *word)
+{
+    return has_word(boot_record.command_line, word) ||
+           (launcher.options && has_word(launcher.options, word));
+}

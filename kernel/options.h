@@ -1,0 +1,10 @@
+/* The boot command line: words from the GRUB entry, and from the launcher. */
+#pragma once
+
+#include "boot/record.h"
+#include "kernel/base.h"
+
+/* The kernel's copy of what its loader told it. */
+extern struct boot_record boot_record;
+
+bool boot_option(const char *word);

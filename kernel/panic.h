@@ -1,0 +1,8 @@
+/* Stopping on an error that the kernel cannot survive. */
+#pragma once
+
+struct trap_frame;
+
+/* Each brings the text screen back, prints the cause and a backtrace, and tells the launcher. */
+_Noreturn void panic(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void panic_exception(const struct trap_frame *frame);

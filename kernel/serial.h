@@ -1,0 +1,17 @@
+/* The 16550 serial ports. COM1 is the console; COM2 leads to the launcher. */
+#pragma once
+
+#include "kernel/base.h"
+
+#define COM1 0x3f8
+#define COM2 0x2f8
+#define COM1_LINE 4
+
+void serial_init(uint16_t port);
+void serial_put(uint16_t port, char byte);
+
+/* Returns the next byte received, or -1. */
+int serial_get(uint16_t port);
+
+/* From now on the port raises its interrupt line when a byte arrives. */
+void serial_enable_interrupt(uint16_t port);

@@ -1,0 +1,94 @@
+/* The x86 instructions that C has no words for: port I/O and the processor's own registers. */
+#pragma once
+
+#include "kernel/base.h"
+
+static inline uint8_t inb(uint16_t port)
+{
+    uint8_t value;
+
+    __asm__ volatile("inb %1, %0" : "=a"(value) : "Nd"(port));
+    return value;
+}
+
+static inline uint16_t inw(uint16_t port)
+{
+    uint16_t value;
+
+    __asm__ volatile("inw %1, %0" : "=a"(value) : "Nd"(port));
+    return value;
+}
+
+static inline uint32_t inl(uint16_t port)
+{
+    uint32_t value;
+
+    __asm__ volatile("inl %1, %0" : "=a"(value) : "Nd"(port));
+    return value;
+}
+
+static inline void outb(uint16_t port, uint8_t value)
+{
+    __asm__ volatile("outb %0, %1" : : "a"(value), "Nd"(port) : "memory");
+}
+
+static inline void outw(uint16_t port, uint16_t value)
+{
+    __asm__ volatile("outw %0, %1" : : "a"(value), "Nd"(port) : "memory");
+}
+
+static inline void outl(uint16_t port, uint32_t value)
+{
+    __asm__ volatile("outl %0, %1" : : "a"(value), "Nd"(port) : "memory");
+}
+
+#define MSR_APIC_BASE 0x1b
+#define MSR_PAT 0x277
+#define MSR_EFER 0xc0000080
+
+static inline uint64_t read_msr(uint32_t msr)
+{
+    uint32_t low;
+    uint32_t high;
+
+    __asm__ volatile("rdmsr" : "=a"(low), "=d"(high) : "c"(msr));
+    return (uint64_t)high << 32 | low;
+}
+
+static inline void write_msr(uint32_t msr, uint64_t value)
+{
+    __asm__ volatile("wrmsr" : : "c"(msr), "a"((uint32_t)value), "d"((uint32_t)(value >> 32)));
+}
+
+/* The control registers, by name: READ_CR(cr2). */
+#define READ_CR(name)                                             \
+    ({                                                            \
+        uint64_t contents;                                        \
+        __asm__ volatile("mov %%" #name ", %0" : "=r"(contents)); \
+        contents;                                                 \
+    })
+#define WRITE_CR(name, value) \
+    __asm__ volatile("mov %0, %%" #name : : "r"((uint64_t)(value)) : "memory")
+
+/* The operand of lgdt and lidt. */
+struct table_pointer {
+    uint16_t limit;
+    const void *base;
+} __attribute__((packed));
+
+static inline uint64_t read_tsc(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
+/* sti takes effect one instruction late, so no interrupt can slip in ahead of the hlt. */
+static inline void wait_for_interrupt(void)
+{
+    __asm__ volatile("sti; hlt; cli" : : : "memory");
+}
+
+static inline _Noreturn void halt(void)
+{
+    for (;;)
+        __asm__ volatile("cli; hlt");
+}

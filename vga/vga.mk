@@ -1,0 +1,9 @@
+# The font that vga/font.asm embeds.
+
+FONT := /usr/share/consolefonts/spleen-8x16.psfu.gz
+
+$(BUILD)/font.psf: $(FONT)
+	@mkdir -p $(@D)
+	$(call say,GUNZIP,$@) gzip -dc $< >$@
+
+$(BUILD)/obj/kernel/vga/font.o: $(BUILD)/font.psf
