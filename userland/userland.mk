@@ -1,5 +1,64 @@
-# The archive that the kernel unpacks into its file system: build/files.tar.
+# Programs, and the archive that the kernel unpacks into its file system: build/files.tar.
+#
+#   userland/NAME.c            becomes /bin/NAME
+#   userland/NAME/main.c       becomes /bin/NAME, with the other C files of its folder
+#   userland/lib/*.c           is shared by all of them
+#   userland/tests/NAME.c      becomes /tests/NAME, which `selftest` runs
+#   tests/guest/NAME.c         becomes build/user/guest/NAME, for tests to pass to `--add`
+#
+# Other .mk files under userland/ may add to these:
+#
+#   USER_LIBS                  archives to link; a program keeps only the functions that it uses
+#   ARCHIVE_FILES              further files, each as PATH-IN-THE-GUEST=FILE
 
-$(BUILD)/files.tar:
+# musl-gcc sees none of the system's headers, so Linux's are linked in under build/.
+USER_INCLUDE := $(BUILD)/user/include
+user_CC := musl-gcc
+user_CFLAGS := -O2 -D_GNU_SOURCE -fno-pie -ffunction-sections -fdata-sections -isystem $(USER_INCLUDE)
+user_LINT_CFLAGS := --sysroot=$(USER_INCLUDE) -isystem /usr/include/x86_64-linux-musl
+$(shell mkdir -p $(USER_INCLUDE) && ln -sf /usr/include/linux /usr/include/asm-generic \
+	/usr/include/x86_64-linux-gnu/asm $(USER_INCLUDE))
+$(eval $(call flavour,user))
+
+USER_LIBS := $(BUILD)/obj/user/libuser.a
+ARCHIVE_FILES :=
+include $(filter-out userland/userland.mk,$(wildcard userland/*.mk userland/*/*.mk))
+
+user_LINT += $(wildcard userland/*.c userland/*/*.c tests/guest/*.c)
+
+$(BUILD)/obj/user/libuser.a: $(call objects,user,$(wildcard userland/lib/*.c))
 	@mkdir -p $(@D)
-	$(call say,TAR,$@) tar -cf $@ -T /dev/null
+	$(call say,AR,$@) rm -f $@ && $(AR) qcs $@ $^
+
+# $(call program,PATH,SOURCES) builds build/user/PATH, which keeps its symbols for gdb.
+define program
+$(BUILD)/user/$(1): $(call objects,user,$(2)) $(USER_LIBS)
+	@mkdir -p $$(@D)
+	$$(call say,LD,$$@) $(user_CC) -static -no-pie -Wl,--gc-sections $$(filter %.o,$$^) \
+		-Wl,--start-group $$(filter %.a,$$^) -Wl,--end-group -o $$@
+USER_PROGRAMS += $(1)
+endef
+
+$(foreach file,$(wildcard userland/*.c),$(eval $(call program,$(file:userland/%.c=bin/%),$(file))))
+$(foreach file,$(wildcard userland/*/main.c), \
+	$(eval $(call program,$(file:userland/%/main.c=bin/%),$(wildcard $(dir $(file))*.c))))
+$(foreach file,$(wildcard userland/tests/*.c),$(eval $(call program,$(file:userland/%.c=%),$(file))))
+$(foreach file,$(wildcard tests/guest/*.c),$(eval $(call program,$(file:tests/%.c=%),$(file))))
+
+test-programs: $(addprefix $(BUILD)/user/,$(filter guest/%,$(USER_PROGRAMS)))
+
+$(BUILD)/user/stripped/%: $(BUILD)/user/%
+	@mkdir -p $(@D) && strip $< -o $@
+
+ARCHIVE_FILES += $(foreach path,$(filter-out guest/%,$(USER_PROGRAMS)),$(path)=$(BUILD)/user/stripped/$(path))
+ARCHIVE_TREE := $(BUILD)/user/root
+archive_source = $(word 2,$(subst =, ,$(1)))
+archive_target = $(ARCHIVE_TREE)/$(word 1,$(subst =, ,$(1)))
+
+# The folder is a prerequisite so that a deleted program leaves the archive.
+$(BUILD)/files.tar: $(foreach pair,$(ARCHIVE_FILES),$(call archive_source,$(pair))) userland/
+	@rm -rf $(ARCHIVE_TREE) && mkdir -p $(ARCHIVE_TREE)
+	@$(foreach pair,$(ARCHIVE_FILES), \
+		install -D $(call archive_source,$(pair)) $(call archive_target,$(pair)) &&) true
+	$(call say,TAR,$@) tar --format=ustar --sort=name --mtime=@0 --owner=0 --group=0 \
+		--numeric-owner -C $(ARCHIVE_TREE) -cf $@ .
