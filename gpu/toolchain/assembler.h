@@ -1,0 +1,22 @@
+/* The assembler: source text in, a kernel's ELF file out. docs/assembler.md has the language. */
+#pragma once
+
+#include "gpu/toolchain/builder.h"
+
+enum {
+    DPVM_MAX_SOURCE_BYTES = 16 << 20, /* all files together */
+};
+
+struct dpvm_source {
+    const char *path; /* for messages; included files are looked for beside it */
+    const char *text;
+    size_t bytes;
+
+    /* Returns an included file in memory from malloc, or NULL with errno set. May itself be NULL.
+     */
+    char *(*read_file)(const char *path, size_t *bytes);
+    bool strip; /* leaves out the source text and lines */
+};
+
+/* On failure, output->error reads "file:line:column: error: ...". */
+bool dpvm_assemble(const struct dpvm_source *source, struct dpvm_output *output);
