@@ -74,7 +74,7 @@ enum dpvm_slot dpvm_operand_slot(const struct dpvm_operand *operand)
     }
 }
 
-static bool fits_class(const struct dpvm_operand *operand, enum dpvm_operand_class class)
+bool dpvm_operand_fits(const struct dpvm_operand *operand, enum dpvm_operand_class class)
 {
     if (operand->kind >= DPVM_OPERAND_KIND_COUNT || !(KINDS_OF_CLASS[class] >> operand->kind & 1))
         return false;
@@ -174,7 +174,7 @@ enum dpvm_rule dpvm_check_instruction(const struct dpvm_instruction *instruction
 
     for (int i = 0; i < DPVM_OPERANDS; i++) {
         const struct dpvm_operand *operand = &instruction->operands[i];
-        if (!fits_class(operand, info->classes[i]))
+        if (!dpvm_operand_fits(operand, info->classes[i]))
             return DPVM_RULE_OPERAND;
 
         enum dpvm_rule broken = check_scalars(operand, register_count, usage);

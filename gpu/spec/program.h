@@ -73,6 +73,9 @@ struct dpvm_flow {
 /* Checks the header of `bytes` bytes of untrusted memory. Its instruction_count is then safe. */
 enum dpvm_rule dpvm_check_header(const struct dpvm_program *program, size_t bytes);
 
+/* Whether an operand is of a kind that a class takes, with its fields in range. */
+bool dpvm_operand_fits(const struct dpvm_operand *operand, enum dpvm_operand_class class);
+
 /* Checks one instruction on its own, and adds what it touches to `usage`. */
 enum dpvm_rule dpvm_check_instruction(const struct dpvm_instruction *instruction,
                                       uint32_t register_count, struct dpvm_usage *usage);
