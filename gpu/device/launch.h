@@ -83,8 +83,8 @@ struct dpvm_launch {
     uint64_t group_count;
     uint32_t warps_per_group;
 
-    bool counting; /* someone will look at the tally; if not, an engine may leave it empty */
-    const atomic_bool *stop; /* engines poll it in loops and calls, and give up when it is set */
+    bool counting;     /* someone will look at the tally; if not, an engine may leave it empty */
+    atomic_bool *stop; /* engines poll it in loops and calls, and give up when it is set */
 };
 
 /* What running some groups adds up to. Each thread keeps its own. */

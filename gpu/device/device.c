@@ -1,0 +1,85 @@
+/* Creating the device, reporting what it does, and the side door for debuggers. */
+#include "gpu/device/device.h"
+
+#include "gpu/device/memory.h"
+#include "gpu/device/state.h"
+
+struct dpvm_device *dpvm_device_create(const struct dpvm_device_config *config)
+{
+    size_t bytes = sizeof(struct dpvm_device) + config->contexts * sizeof(struct dpvm_context);
+    struct dpvm_device *device = config->platform.allocate(config->platform.self, bytes);
+    if (!device)
+        return NULL;
+
+    __builtin_memset(device, 0, bytes);
+    device->config = *config;
+    if (!config->engine)
+        device->config.engine = &dpvm_interpreter;
+    device->allowance = DPVM_NO_PAUSE;
+
+    for (unsigned i = 0; i < config->contexts; i++) {
+        device->contexts[i].device = device;
+        device->contexts[i].index = i;
+    }
+    dpvm_device_reset(device);
+    return device;
+}
+
+void dpvm_device_destroy(struct dpvm_device *device)
+{
+    for (unsigned i = 0; i < device->config.contexts; i++)
+        dpvm_caches_drop_program(&device->contexts[i]);
+    device->config.platform.release(device->config.platform.self, device);
+}
+
+void dpvm_device_reset(struct dpvm_device *device)
+{
+    dpvm_lock(device);
+    dpvm_reset(device);
+    dpvm_pci_reset(device);
+    device->ready_at = 0;
+    dpvm_unlock(device);
+}
+
+void dpvm_report(const struct dpvm_device *device, const struct dpvm_event *event)
+{
+    const struct dpvm_observer *observer = &device->config.observer;
+    if (observer->observe)
+        observer->observe(observer->self, event);
+}
+
+void dpvm_advise(const struct dpvm_device *device, enum dpvm_advice advice)
+{
+    static const char *const SENTENCES[] = {
+#define ADVICE(NAME, sentence) sentence,
+#include "gpu/device/advice.def"
+#undef ADVICE
+    };
+
+    dpvm_report(device, &(struct dpvm_event){.kind = DPVM_EVENT_ADVICE,
+                                             .context = DPVM_NO_CONTEXT,
+                                             .value = advice,
+                                             .text = SENTENCES[advice]});
+}
+
+void dpvm_device_allow(struct dpvm_device *device, uint32_t commands)
+{
+    dpvm_lock(device);
+    device->allowance = commands;
+    dpvm_unlock(device);
+
+    for (unsigned i = 0; i < device->config.contexts; i++)
+        device->config.platform.wake(device->config.platform.self, i);
+}
+
+bool dpvm_device_read_memory(struct dpvm_device *device, unsigned context, uint64_t address,
+                             void *to, size_t bytes)
+{
+    if (context >= device->config.contexts)
+        return false;
+
+    dpvm_lock(device);
+    bool readable = dpvm_memory_peek(&device->contexts[context], address, to, bytes);
+    dpvm_unlock(device);
+    return readable;
+}

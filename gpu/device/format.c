@@ -1,0 +1,106 @@
+/* Format conversion. The choice of encoding is made outside the loops, so that they vectorise. */
+#include "gpu/device/format.h"
+
+#include "gpu/device/numbers.h"
+
+#define IN_EVERY_LANE(statement)                                                   \
+    for (union dpvm_word *word = row->lane; word < row->lane + DPVM_LANES; word++) \
+    statement
+
+/* From a field of fewer than 32 bits to a channel, in place. */
+static void widen(const struct dpvm_format_info *format, struct dpvm_row *row)
+{
+    uint32_t bits = format->bits;
+    float unsigned_top = dpvm_low_bits(bits);
+    float signed_top = dpvm_low_bits(bits - 1);
+
+    switch (format->encoding) {
+    case DPVM_UNORM:
+        IN_EVERY_LANE(word->f = (float)word->i / unsigned_top);
+        break;
+    case DPVM_SNORM:
+        IN_EVERY_LANE(word->f =
+                          dpvm_clamp((float)dpvm_sign_extend(word->u, bits) / signed_top, -1, 1));
+        break;
+    case DPVM_SINT:
+        IN_EVERY_LANE(word->i = dpvm_sign_extend(word->u, bits));
+        break;
+    case DPVM_FLOAT:
+        IN_EVERY_LANE(word->f = dpvm_half_to_float(word->u));
+        break;
+    case DPVM_UINT:
+        break;
+    }
+}
+
+static int32_t to_snorm(float value, int32_t top)
+{
+    return __builtin_isnan(value) ? 0 : dpvm_round_small(dpvm_clamp(value, -1, 1) * (float)top);
+}
+
+/* From a channel to a field of fewer than 32 bits, in place. */
+static void narrow(const struct dpvm_format_info *format, struct dpvm_row *row)
+{
+    uint32_t unsigned_top = dpvm_low_bits(format->bits);
+    int32_t top = dpvm_low_bits(format->bits - 1);
+    int32_t bottom = -top - 1;
+
+    switch (format->encoding) {
+    case DPVM_UNORM:
+        IN_EVERY_LANE(word->i = dpvm_round_small(dpvm_clamp(word->f, 0, 1) * (float)unsigned_top));
+        break;
+    case DPVM_SNORM:
+        IN_EVERY_LANE(word->i = to_snorm(word->f, top));
+        break;
+    case DPVM_UINT:
+        IN_EVERY_LANE(word->u = word->u < unsigned_top ? word->u : unsigned_top);
+        break;
+    case DPVM_SINT:
+        IN_EVERY_LANE(word->i = word->i < bottom ? bottom : word->i > top ? top : word->i);
+        break;
+    case DPVM_FLOAT:
+        IN_EVERY_LANE(word->u = dpvm_float_to_half(word->f));
+        break;
+    }
+}
+
+void dpvm_format_decode(const struct dpvm_format_info *format,
+                        const struct dpvm_row *restrict words, struct dpvm_row *restrict channels)
+{
+    bool is_integer = format->encoding == DPVM_UINT || format->encoding == DPVM_SINT;
+    uint32_t one = is_integer ? 1 : dpvm_bits_of(1);
+    uint32_t mask = dpvm_low_bits(format->bits);
+
+    for (uint32_t channel = 0; channel < DPVM_COMPONENTS; channel++) {
+        struct dpvm_row *row = &channels[channel];
+        if (channel >= format->channels) {
+            IN_EVERY_LANE(word->u = channel == DPVM_COMPONENTS - 1 ? one : 0);
+            continue;
+        }
+
+        uint32_t position = dpvm_channel_position(format, channel);
+        for (int lane = 0; lane < DPVM_LANES; lane++)
+            row->lane[lane].u = words[position / 32].lane[lane].u >> position % 32 & mask;
+        if (format->bits < 32)
+            widen(format, row);
+    }
+}
+
+void dpvm_format_encode(const struct dpvm_format_info *format,
+                        const struct dpvm_row *restrict channels, struct dpvm_row *restrict words)
+{
+    uint32_t mask = dpvm_low_bits(format->bits);
+
+    for (uint32_t i = 0; i * sizeof(uint32_t) < format->bytes; i++)
+        words[i] = (struct dpvm_row){0};
+
+    for (uint32_t channel = 0; channel < format->channels; channel++) {
+        struct dpvm_row field = channels[channel];
+        if (format->bits < 32)
+            narrow(format, &field);
+
+        uint32_t position = dpvm_channel_position(format, channel);
+        for (int lane = 0; lane < DPVM_LANES; lane++)
+            words[position / 32].lane[lane].u |= (field.lane[lane].u & mask) << position % 32;
+    }
+}

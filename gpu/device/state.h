@@ -1,0 +1,140 @@
+/* The inside of the device: its state, and what its parts ask of each other. */
+#pragma once
+
+#include "gpu/device/caches.h"
+#include "gpu/device/hazards.h"
+#include "gpu/device/launch.h"
+#include "gpu/spec/memory.h"
+
+enum {
+    DPVM_CONFIG_BYTES = 256
+};
+
+/* What a layout command said about a slot. Nothing is translated until a launch uses it. */
+struct dpvm_binding {
+    bool bound;
+    uint64_t address;
+    uint32_t bytes;
+    struct dpvm_surface surface;
+    uint32_t sampling;
+};
+
+struct dpvm_counters {
+    bool enabled;
+    bool running;
+    uint64_t updated_at; /* when the total clocks were last brought up to date */
+    uint64_t values[DPVM_COUNTER_COUNT];
+};
+
+/* All that commands change. Only the thread that works for the context touches it. */
+struct dpvm_pipeline {
+    struct dpvm_binding bindings[DPVM_SLOT_COUNT];
+    struct dpvm_domain domain;
+    struct dpvm_output_state output;
+    struct dpvm_caches caches;
+    struct dpvm_hazards hazards;
+    struct dpvm_counters counters;
+
+    /* How far the command processor has come */
+    bool has_entry;
+    struct dpvm_ring_entry entry;
+    uint32_t offset;
+    struct dpvm_fault fault;
+};
+
+struct dpvm_context {
+    struct dpvm_device *device;
+    unsigned index;
+    struct dpvm_pipeline pipeline;
+    atomic_bool stop; /* asks the current command to give up */
+
+    /* Guarded by the lock */
+    bool working; /* a thread is at work for it, with the lock released */
+    bool aborting;
+    bool hung;
+};
+
+struct dpvm_device {
+    struct dpvm_device_config config;
+    atomic_bool bus_master; /* a copy of the command register's bit, for threads without the lock */
+
+    /* Guarded by the lock */
+    uint8_t config_space[DPVM_CONFIG_BYTES];
+    uint32_t registers[DPVM_BAR_BYTES / sizeof(uint32_t)];
+    bool resetting;
+    uint64_t ready_at;
+    uint32_t allowance; /* commands left before a debugger's pause */
+    bool has_acknowledged;
+    uint32_t interrupts; /* for DPVM_LOST_INTERRUPT */
+    bool has_hung;       /* for DPVM_HANG */
+
+    struct dpvm_context contexts[];
+};
+
+static inline void dpvm_lock(struct dpvm_device *device)
+{
+    device->config.platform.lock(device->config.platform.self);
+}
+
+static inline void dpvm_unlock(struct dpvm_device *device)
+{
+    device->config.platform.unlock(device->config.platform.self);
+}
+
+static inline uint64_t dpvm_now(const struct dpvm_device *device)
+{
+    return device->config.platform.nanoseconds(device->config.platform.self);
+}
+
+static inline uint32_t *dpvm_register(struct dpvm_device *device, uint32_t offset)
+{
+    return &device->registers[offset / sizeof(uint32_t)];
+}
+
+/* While its ring is enabled a context's set-up cannot change, so its thread reads it unlocked. */
+static inline uint32_t *dpvm_context_register(const struct dpvm_context *context, uint32_t offset)
+{
+    return dpvm_register(context->device, offset + context->index * DPVM_CONTEXT_STRIDE);
+}
+
+/* A pair of registers, named by its low half. */
+static inline uint64_t dpvm_context_register64(const struct dpvm_context *context, uint32_t low)
+{
+    const uint32_t *halves = dpvm_context_register(context, low);
+    return halves[0] | (uint64_t)halves[1] << 32;
+}
+
+/* Records why the current command cannot go on. Returns false, for the caller to pass on. */
+static inline bool dpvm_fail(struct dpvm_context *context, uint32_t code, uint32_t detail,
+                             uint64_t where)
+{
+    context->pipeline.fault.code = code;
+    context->pipeline.fault.detail = detail;
+    context->pipeline.fault.where = where;
+    return false;
+}
+
+/* device.c */
+void dpvm_report(const struct dpvm_device *device, const struct dpvm_event *event);
+void dpvm_advise(const struct dpvm_device *device, enum dpvm_advice advice);
+
+/* pci.c, with the lock held */
+void dpvm_pci_reset(struct dpvm_device *device);
+bool dpvm_pci_decodes(const struct dpvm_device *device);
+void dpvm_pci_interrupt(struct dpvm_device *device);
+
+/* registers.c, with the lock held */
+void dpvm_reset(struct dpvm_device *device);
+
+/* context.c, with the lock held */
+void dpvm_context_abort(struct dpvm_context *context);
+void dpvm_context_enable(struct dpvm_context *context);
+void dpvm_context_ring(struct dpvm_context *context, uint32_t doorbell);
+void dpvm_context_finish_entry(struct dpvm_context *context, uint32_t fence);
+void dpvm_context_fault(struct dpvm_context *context, const struct dpvm_fault *fault);
+uint32_t dpvm_context_state(const struct dpvm_context *context);
+
+/* commands.c and launch.c. They return false after dpvm_fail(). */
+bool dpvm_execute(struct dpvm_context *context, const union dpvm_command *command);
+bool dpvm_launch_domain(struct dpvm_context *context);
+bool dpvm_launch_grid(struct dpvm_context *context, uint32_t x, uint32_t y, uint32_t z);

@@ -1,0 +1,27 @@
+/*
+ * The texture unit: reads and writes the elements of surfaces, for the given lanes of a warp.
+ * `channels` is four rows in a row, and may overlap the coordinates.
+ */
+#pragma once
+
+#include "gpu/device/launch.h"
+
+/* load.image */
+void dpvm_surface_load(const struct dpvm_view *view, const struct dpvm_row *x,
+                       const struct dpvm_row *y, struct dpvm_row *channels, uint32_t lanes,
+                       struct dpvm_tally *tally);
+
+/* store.image, and outputs. Only the channels in the mask `written` change in memory. */
+void dpvm_surface_store(const struct dpvm_view *view, const struct dpvm_row *x,
+                        const struct dpvm_row *y, const struct dpvm_row *channels, uint32_t written,
+                        uint32_t lanes, struct dpvm_tally *tally);
+
+/* fetch: as load.image, unless the input is in fetch4 mode */
+void dpvm_texture_fetch(const struct dpvm_view *view, const struct dpvm_row *x,
+                        const struct dpvm_row *y, struct dpvm_row *channels, uint32_t lanes,
+                        struct dpvm_tally *tally);
+
+/* sample */
+void dpvm_texture_sample(const struct dpvm_view *view, const struct dpvm_row *u,
+                         const struct dpvm_row *v, struct dpvm_row *channels, uint32_t lanes,
+                         struct dpvm_tally *tally);
