@@ -175,6 +175,9 @@ const struct dpvm_elf_resource *dpvm_elf_resource_in(const struct dpvm_elf *elf,
 /* The offset just past a uniform's last word or bit. */
 uint64_t dpvm_uniform_end(const struct dpvm_elf_uniform *uniform);
 
+/* How far offsets may reach in the float, integer or Boolean constants. It is 0 for other slots. */
+uint32_t dpvm_constants_room(uint32_t slot);
+
 /* The size of one record of each note. */
 extern const uint32_t dpvm_note_record_bytes[DPVM_NOTE_COUNT];
 

@@ -31,18 +31,22 @@ uint64_t dpvm_uniform_end(const struct dpvm_elf_uniform *uniform)
            (uint64_t)(uniform->rows - 1) * uniform->row_stride + value_size(uniform->slot);
 }
 
-/* How far the uniforms in a slot may reach. */
-static uint32_t room_in(const struct dpvm_elf *elf, uint32_t slot)
+uint32_t dpvm_constants_room(uint32_t slot)
 {
     if (slot == DPVM_SLOT_FLOAT_CONSTANTS)
         return FLOAT_CONSTANT_BYTES;
     if (slot == DPVM_SLOT_INT_CONSTANTS)
         return INT_CONSTANT_BYTES;
-    if (slot == DPVM_SLOT_BOOL_CONSTANTS)
-        return DPVM_BOOL_CONSTANTS;
+    return slot == DPVM_SLOT_BOOL_CONSTANTS ? DPVM_BOOL_CONSTANTS : 0;
+}
+
+static uint32_t room_in(const struct dpvm_elf *elf, uint32_t slot)
+{
+    if (slot - DPVM_SLOT_BUFFER >= DPVM_BUFFERS)
+        return dpvm_constants_room(slot);
 
     const struct dpvm_elf_resource *buffer = dpvm_elf_resource_in(elf, slot);
-    return buffer && slot - DPVM_SLOT_BUFFER < DPVM_BUFFERS ? buffer->least_bytes : 0;
+    return buffer ? buffer->least_bytes : 0;
 }
 
 static bool is_string(const struct dpvm_elf *elf, uint32_t string)

@@ -5,6 +5,8 @@
 
 enum {
     DPVM_MAX_SOURCE_BYTES = 16 << 20, /* all files together */
+    DPVM_MAX_WORD_BYTES = 255,
+    DPVM_MAX_STRING_BYTES = 4095,
 };
 
 struct dpvm_source {
