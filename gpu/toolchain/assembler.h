@@ -16,7 +16,9 @@ struct dpvm_source {
 
     /* Returns an included file in memory from malloc, or NULL with errno set. May itself be NULL.
      */
-    char *(*read_file)(const char *path, size_t *bytes);
+    char *(*read_file)(void *context, const char *path, size_t *bytes);
+    void *context;
+
     bool strip; /* leaves out the source text and lines */
 };
 

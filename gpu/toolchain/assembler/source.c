@@ -149,7 +149,7 @@ void as_include(struct assembler *as)
     struct file *file = &as->files[as->file_count++];
     size_t bytes = 0;
     file->path = path_beside(as->files[at.file].path, name);
-    char *text = file->path ? as->source->read_file(file->path, &bytes) : NULL;
+    char *text = file->path ? as->source->read_file(as->source->context, file->path, &bytes) : NULL;
     if (!text)
         as_fail(as, at, "cannot read %s: %s", file->path ? file->path : name, strerror(errno));
 
