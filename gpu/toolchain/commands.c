@@ -58,7 +58,8 @@ static char *read_source(void *context, const char *path, size_t *bytes)
 
 static int assemble(const char *command, const char *path, bool strip, struct job *job)
 {
-    struct dpvm_source source = {.path = path, .read_file = read_source, .context = job, .strip = strip};
+    struct dpvm_source source = {
+        .path = path, .read_file = read_source, .context = job, .strip = strip};
     struct dpvm_output output;
 
     char *text = read_source(job, path, &source.bytes);

@@ -15,7 +15,8 @@ enum {
     FLOAT_TEXT_BYTES = 32,
 };
 
-__attribute__((format(printf, 2, 3))) static void put(struct dpvm_text *text, const char *format, ...)
+__attribute__((format(printf, 2, 3))) static void put(struct dpvm_text *text, const char *format,
+                                                      ...)
 {
     va_list arguments;
 
@@ -76,7 +77,8 @@ static void put_immediate(struct dpvm_text *text, uint32_t word, enum dpvm_opera
         put(text, word ? "true" : "false");
     else if (class == DPVM_CLASS_FLOAT || (class == DPVM_CLASS_BITS && looks_like_float(word)))
         put_float(text, word);
-    else if (word <= LARGEST_DECIMAL || class == DPVM_CLASS_INT || (class == DPVM_CLASS_BITS && is_small))
+    else if (word <= LARGEST_DECIMAL || class == DPVM_CLASS_INT ||
+             (class == DPVM_CLASS_BITS && is_small))
         put(text, "%d", (int32_t)word);
     else
         put(text, "0x%x", word);

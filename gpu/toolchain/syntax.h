@@ -63,7 +63,8 @@ enum {
 };
 
 /* Writes GLSL's name for a uniform's type and shape, such as ivec3 or mat2x4. */
-void dpvm_uniform_type_name(const struct dpvm_elf_uniform *uniform, char name[DPVM_TYPE_NAME_BYTES]);
+void dpvm_uniform_type_name(const struct dpvm_elf_uniform *uniform,
+                            char name[DPVM_TYPE_NAME_BYTES]);
 
 /* Sets the strides that leave no gaps. That of an axis with only one step is 0. */
 void dpvm_uniform_pack(struct dpvm_elf_uniform *uniform);

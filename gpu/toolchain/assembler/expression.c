@@ -92,7 +92,8 @@ static struct number parse_name(struct context context)
     return symbol->number;
 }
 
-static struct number apply_to_floats(struct assembler *as, const struct token *sign, double a, double b)
+static struct number apply_to_floats(struct assembler *as, const struct token *sign, double a,
+                                     double b)
 {
     switch (sign->text[0]) {
     case '+':
@@ -146,7 +147,8 @@ static struct number apply(struct context context, const struct token *sign, str
 
     if (context.wants_float && (a.kind == NUMBER_BITS || b.kind == NUMBER_BITS))
         as_fail(as, sign->place, "where a float is needed, bits(...) must stand alone");
-    if (a.kind == NUMBER_FLOAT || b.kind == NUMBER_FLOAT || (operation == '/' && context.wants_float))
+    if (a.kind == NUMBER_FLOAT || b.kind == NUMBER_FLOAT ||
+        (operation == '/' && context.wants_float))
         return apply_to_floats(as, sign, real_of(a), real_of(b));
 
     if ((operation == '/' || operation == '%') && b.integer == 0)

@@ -51,7 +51,8 @@ static void read_guard(struct assembler *as, struct dpvm_instruction *instructio
     struct place at = as->token->place;
     struct dpvm_operand operand = as_value(as, DPVM_CLASS_PRED).operand;
     if (operand.kind != DPVM_OPERAND_PREDICATE)
-        as_fail(as, at, "only a predicate, p0 to p%d, can guard an instruction", DPVM_PREDICATES - 1);
+        as_fail(as, at, "only a predicate, p0 to p%d, can guard an instruction",
+                DPVM_PREDICATES - 1);
 
     instruction->predicate = operand.index;
     as_expect(as, ")");
@@ -157,7 +158,8 @@ __attribute__((noreturn)) static void fail_count(struct assembler *as,
                                                  const struct dpvm_opcode_info *info)
 {
     int count = operand_count(info);
-    as_fail(as, as->token->place, "%s takes %d operand%s", info->name, count, count == 1 ? "" : "s");
+    as_fail(as, as->token->place, "%s takes %d operand%s", info->name, count,
+            count == 1 ? "" : "s");
 }
 
 static struct dpvm_operand read_operand(struct assembler *as, const struct dpvm_opcode_info *info,
@@ -220,7 +222,8 @@ void as_instruction(struct assembler *as)
 
     if (info->unit == DPVM_UNIT_MARKER &&
         (instruction.guard != DPVM_GUARD_NONE || instruction.lane_count != DPVM_LANES))
-        as_fail(as, at, "%s acts on the whole warp, so takes no predicate or lane range", info->name);
+        as_fail(as, at, "%s acts on the whole warp, so takes no predicate or lane range",
+                info->name);
 
     for (int i = 0; i < operand_count(info); i++)
         instruction.operands[i] = read_operand(as, info, i);

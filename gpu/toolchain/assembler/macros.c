@@ -80,7 +80,8 @@ static void bind_arguments(struct assembler *as, const struct macro *macro, uint
         if (argument.tokens.count == 0)
             break;
 
-        struct token parameter = ((struct token *)as->parameters.items)[macro->first_parameter + given];
+        struct token parameter =
+            ((struct token *)as->parameters.items)[macro->first_parameter + given];
         parameter.scope = scope;
         as_spend(as, name->place, parameter.length);
         as_define(as, &parameter, argument);
@@ -121,7 +122,8 @@ void as_repeat(struct assembler *as)
         body.scope = as_new_scope(as, as->span->scope);
         counter.scope = body.scope;
         if (counter.kind == TOKEN_WORD)
-            as_define(as, &counter, (struct symbol){.kind = SYMBOL_CONSTANT, .number.integer = round});
+            as_define(as, &counter,
+                      (struct symbol){.kind = SYMBOL_CONSTANT, .number.integer = round});
         as_run(as, body);
     }
 }

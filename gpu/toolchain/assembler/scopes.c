@@ -12,7 +12,8 @@ static struct dpvm_symbol_key key_of(const struct token *name, uint32_t scope)
 uint32_t as_new_scope(struct assembler *as, uint32_t around)
 {
     if (as->scopes.count == MAX_SCOPES)
-        as_fail(as, as->tokens[0].place, "macros and repeats expand more than %d times", MAX_SCOPES);
+        as_fail(as, as->tokens[0].place, "macros and repeats expand more than %d times",
+                MAX_SCOPES);
 
     as_append(as, &as->scopes, &around, sizeof around);
     return as->scopes.count;
@@ -21,7 +22,8 @@ uint32_t as_new_scope(struct assembler *as, uint32_t around)
 void as_define(struct assembler *as, const struct token *name, struct symbol symbol)
 {
     if (dpvm_is_reserved(name->text, name->length))
-        as_fail(as, name->place, "%.*s is part of the language; choose another name", TEXT_OF(name));
+        as_fail(as, name->place, "%.*s is part of the language; choose another name",
+                TEXT_OF(name));
 
     uint32_t earlier = dpvm_symbols_find(&as->names, key_of(name, name->scope));
     if (earlier != DPVM_NO_SYMBOL) {

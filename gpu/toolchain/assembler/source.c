@@ -19,8 +19,8 @@ static void report(struct assembler *as, struct place at, const char *kind, cons
     if (at.line == 0)
         snprintf(end, room, "%s: %s: %s", as->source->path, kind, message);
     else
-        snprintf(end, room, "%s%s:%u:%u: %s: %s", used ? "\n" : "", as->files[at.file].path, at.line,
-                 at.column, kind, message);
+        snprintf(end, room, "%s%s:%u:%u: %s: %s", used ? "\n" : "", as->files[at.file].path,
+                 at.line, at.column, kind, message);
 }
 
 void as_fail(struct assembler *as, struct place at, const char *format, ...)

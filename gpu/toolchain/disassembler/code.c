@@ -64,8 +64,9 @@ static void follow_jump(struct code *code, uint32_t at, const uint32_t *openers,
     if (levels >= depth)
         return;
 
-    while (usual < depth && !dpvm_is_default_target(instructions[at].opcode,
-                                                    instructions[openers[depth - 1 - usual]].opcode))
+    while (usual < depth &&
+           !dpvm_is_default_target(instructions[at].opcode,
+                                   instructions[openers[depth - 1 - usual]].opcode))
         usual++;
 
     if (levels == usual)
@@ -83,7 +84,8 @@ static void follow_flow(struct code *code)
 
     for (uint32_t at = 0; at < count; at++) {
         const struct dpvm_instruction *instruction = &code->program->instructions[at];
-        uint32_t opcode = dpvm_is_valid_instruction(instruction) ? instruction->opcode : DPVM_OP_NOP;
+        uint32_t opcode =
+            dpvm_is_valid_instruction(instruction) ? instruction->opcode : DPVM_OP_NOP;
 
         if (dpvm_closes_construct(opcode) && depth > 0)
             depth--;

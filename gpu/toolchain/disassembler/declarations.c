@@ -59,7 +59,8 @@ static void write_operand(struct listing *listing, const char *before, struct dp
     fprintf(listing->out, "%s%s", before, text.characters);
 }
 
-static void write_option(struct listing *listing, const char *option, uint32_t value, uint32_t usual)
+static void write_option(struct listing *listing, const char *option, uint32_t value,
+                         uint32_t usual)
 {
     if (value != usual)
         fprintf(listing->out, " %s %u", option, value);
@@ -122,7 +123,8 @@ static void write_uniform(struct listing *listing, const struct dpvm_elf_uniform
     write_name(listing, uniform->name);
     if (uniform->length > 1)
         fprintf(listing->out, "[%u]", uniform->length);
-    write_operand(listing, " at ", dpvm_operand_at(uniform->slot, uniform->offset), DPVM_CLASS_BITS);
+    write_operand(listing, " at ", dpvm_operand_at(uniform->slot, uniform->offset),
+                  DPVM_CLASS_BITS);
 
     /* A stride means nothing along an axis with one step. */
     dpvm_uniform_pack(&packed);
@@ -148,7 +150,8 @@ static void write_default(struct listing *listing, const struct dpvm_elf_default
 static void write_register_name(struct listing *listing, const struct dpvm_elf_name *record)
 {
     const char *name = dpvm_elf_string(listing->elf, record->name);
-    bool whole = record->components == DPVM_COMPONENTS && record->operand.index % DPVM_COMPONENTS == 0;
+    bool whole =
+        record->components == DPVM_COMPONENTS && record->operand.index % DPVM_COMPONENTS == 0;
 
     if (record->first > 0 || record->end < listing->elf->program->instruction_count ||
         (record->components > 1 && !whole) || !listing_take_name(listing, name))
