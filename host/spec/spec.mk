@@ -1,0 +1,1 @@
+GASTON_LIBS += -ljson-c
