@@ -1,5 +1,7 @@
-/* The sentences of status.def. */
+/* Results and engines, in words. */
 #include "gpu/spec/status.h"
+
+#include "gpu/spec/registers.h"
 
 const char *dpvm_status_message(int status)
 {
@@ -11,5 +13,19 @@ const char *dpvm_status_message(int status)
 #undef STATUS
     default:
         return "unknown error";
+    }
+}
+
+const char *dpvm_engine_name(uint32_t kind)
+{
+    switch (kind) {
+    case DPVM_ENGINE_INTERPRETER:
+        return "interpreter";
+    case DPVM_ENGINE_JIT:
+        return "JIT";
+    case DPVM_ENGINE_TIMING:
+        return "timing model";
+    default:
+        return "unknown engine";
     }
 }

@@ -22,3 +22,6 @@ enum {
 #define DPVM_FOREVER UINT64_MAX
 
 const char *dpvm_status_message(int status);
+
+/* Takes an enum dpvm_engine_kind. */
+const char *dpvm_engine_name(uint32_t kind);

@@ -1,0 +1,102 @@
+/*
+ * The DPVM driver. Read start.c, context.c, memory.c and ring.c in that order: they are all that a
+ * frame needs. recovery.c is for when things go wrong.
+ */
+#pragma once
+
+#include "gpu/driver/platform.h"
+#include "gpu/driver/ranges.h"
+#include "gpu/spec/ioctl.h"
+#include "gpu/spec/memory.h"
+#include "gpu/spec/registers.h"
+
+#define GPU_MILLISECOND UINT64_C(1000000)
+
+enum {
+    GPU_RING_ENTRIES = 256,
+    GPU_MAX_BUFFERS = 1024, /* in one context */
+    GPU_OUTCOMES = 4096,    /* how many submissions back a failure is remembered */
+};
+
+/* The place zeroes this, and gpu_start() fills it in. */
+struct gpu {
+    uint32_t version;
+    uint32_t engine; /* the ENGINE register */
+    bool strict;
+    uint32_t context_count;
+    uint32_t contexts_in_use; /* a bit for each */
+    struct gpu_space memory;  /* GPU memory */
+    uint64_t interrupts;      /* how many have been handled */
+};
+
+/* Contiguous memory that one context can reach. */
+struct gpu_buffer {
+    uint64_t address; /* its GPU address; 0 marks an unused record */
+    uint64_t bytes;   /* whole pages */
+    uint32_t flags;
+    struct gpu_range addresses;
+    struct gpu_dma host;     /* its pages, if it is host memory */
+    struct gpu_range device; /* its pages, if it is GPU memory */
+};
+
+/* What the device and the driver exchange through RAM. */
+struct gpu_ring {
+    struct dpvm_ring_entry entries[GPU_RING_ENTRIES]; /* the driver writes these */
+    uint32_t fence;                                   /* the device writes this */
+};
+
+struct gpu_watchdog {
+    uint64_t next_check;
+    uint32_t progress; /* as it was at the last check */
+    unsigned idle_checks;
+    bool retried;
+};
+
+struct gpu_context {
+    struct gpu *gpu;
+    unsigned number;
+    struct gpu_dma self; /* the pages that hold this record */
+
+    struct gpu_dma page_table; /* the top one */
+    struct gpu_space addresses;
+    struct gpu_buffer buffers[GPU_MAX_BUFFERS];
+
+    /* Submissions are numbered from 1, and that number is their fence. */
+    struct gpu_dma ring;
+    uint64_t submitted;
+    uint64_t ring_origin;     /* `submitted`, when the ring last started from entry 0 */
+    uint64_t interrupts_seen; /* any later one may have been for a fault of ours */
+
+    bool stopping;                 /* someone is asleep, waiting for an abort to end */
+    int8_t outcomes[GPU_OUTCOMES]; /* the status of each recent submission */
+    enum dpvm_status unreported;   /* a failure that no caller has been told about */
+    struct dpvm_fault fault;       /* the latest */
+    struct gpu_watchdog watchdog;
+};
+
+/* start.c */
+enum dpvm_status gpu_start(struct gpu *gpu);
+
+/* context.c. Closing aborts the context's work and frees all its memory. */
+enum dpvm_status gpu_open(struct gpu *gpu, struct gpu_context **opened);
+void gpu_close(struct gpu_context *context);
+
+/* memory.c. New memory holds zeroes. Freeing first waits for all that has been submitted. */
+enum dpvm_status gpu_allocate(struct gpu_context *context, uint64_t bytes, uint32_t flags,
+                              struct gpu_buffer **allocated);
+enum dpvm_status gpu_free(struct gpu_context *context, uint64_t address);
+struct gpu_buffer *gpu_find_buffer(struct gpu_context *context, uint64_t address);
+
+/* ring.c. A time-out is in nanoseconds: 0 only looks. The place calls gpu_interrupt() for an MSI.
+ */
+enum dpvm_status gpu_submit(struct gpu_context *context, uint64_t address, uint32_t bytes,
+                            uint64_t *fence);
+enum dpvm_status gpu_wait(struct gpu_context *context, uint64_t fence, uint64_t timeout);
+enum dpvm_status gpu_wait_idle(struct gpu_context *context);
+void gpu_interrupt(struct gpu *gpu);
+
+/* recovery.c. Drops all unfinished work. The context keeps its memory, and loses its bindings. */
+void gpu_abort(struct gpu_context *context);
+
+/* request.c. Carries out one DPVM_IOCTL_ request. False if there is no such request. */
+bool gpu_request(struct gpu_context *context, unsigned number, union dpvm_ioctl *request);

@@ -1,0 +1,126 @@
+/* Buffers: pages of host memory or of GPU memory, mapped at a GPU address of one context. */
+#include <stddef.h>
+
+#include "gpu/driver/internal.h"
+
+/* An unmapped page follows each buffer, so that a slot that overruns one faults. */
+enum {
+    GUARD_BYTES = DPVM_PAGE_BYTES
+};
+
+/* GPU memory still holds what its last owner left there. */
+static void scrub(struct gpu *gpu, const struct gpu_range *pages)
+{
+    /* Where to start. */
+    gpu_write(gpu, DPVM_REG_SCRUB_FIRST, pages->start / DPVM_PAGE_BYTES);
+
+    /* How many. They are clear by the time this write completes. */
+    gpu_write(gpu, DPVM_REG_SCRUB_PAGES, pages->bytes / DPVM_PAGE_BYTES);
+}
+
+static enum dpvm_status take_pages(struct gpu *gpu, struct gpu_buffer *buffer)
+{
+    if (!(buffer->flags & DPVM_GPU_MEMORY))
+        return gpu_dma_allocate(gpu, &buffer->host, buffer->bytes) ? DPVM_OK : DPVM_NO_HOST_MEMORY;
+
+    if (!gpu_range_take(&gpu->memory, &buffer->device, buffer->bytes))
+        return DPVM_NO_GPU_MEMORY;
+    scrub(gpu, &buffer->device);
+    return DPVM_OK;
+}
+
+static void return_pages(struct gpu *gpu, struct gpu_buffer *buffer)
+{
+    if (buffer->flags & DPVM_GPU_MEMORY)
+        gpu_range_return(&gpu->memory, &buffer->device);
+    else
+        gpu_dma_free(gpu, &buffer->host);
+}
+
+/* Gives the buffer a GPU address. */
+static bool map(struct gpu_context *context, struct gpu_buffer *buffer)
+{
+    uint64_t entry = DPVM_PTE_VALID;
+    if (buffer->flags & DPVM_GPU_MEMORY)
+        entry |= buffer->device.start | DPVM_PTE_GPU_MEMORY;
+    else
+        entry |= buffer->host.bus_address;
+    if (!(buffer->flags & DPVM_WRITE_PROTECT))
+        entry |= DPVM_PTE_WRITABLE;
+
+    if (!gpu_range_take(&context->addresses, &buffer->addresses, buffer->bytes + GUARD_BYTES))
+        return false;
+    if (!page_table_map(context, buffer->addresses.start, buffer->bytes, entry)) {
+        gpu_range_return(&context->addresses, &buffer->addresses);
+        return false;
+    }
+    buffer->address = buffer->addresses.start;
+    return true;
+}
+
+static struct gpu_buffer *find_record(struct gpu_context *context, uint64_t address)
+{
+    for (unsigned i = 0; i < GPU_MAX_BUFFERS; i++) {
+        if (context->buffers[i].address == address)
+            return &context->buffers[i];
+    }
+    return NULL;
+}
+
+struct gpu_buffer *gpu_find_buffer(struct gpu_context *context, uint64_t address)
+{
+    return address ? find_record(context, address) : NULL;
+}
+
+enum dpvm_status gpu_allocate(struct gpu_context *context, uint64_t bytes, uint32_t flags,
+                              struct gpu_buffer **allocated)
+{
+    if (bytes == 0 || flags & ~DPVM_MEMORY_FLAGS)
+        return DPVM_INVALID;
+    if (bytes > context->addresses.end)
+        return flags & DPVM_GPU_MEMORY ? DPVM_NO_GPU_MEMORY : DPVM_NO_HOST_MEMORY;
+
+    struct gpu_buffer *buffer = find_record(context, 0);
+    if (!buffer)
+        return DPVM_TOO_MANY_BUFFERS;
+    uint64_t pages = (bytes + DPVM_PAGE_BYTES - 1) / DPVM_PAGE_BYTES;
+    *buffer = (struct gpu_buffer){.bytes = pages * DPVM_PAGE_BYTES, .flags = flags};
+
+    enum dpvm_status status = take_pages(context->gpu, buffer);
+    if (status != DPVM_OK)
+        return status;
+    if (!map(context, buffer)) {
+        return_pages(context->gpu, buffer);
+        return DPVM_NO_HOST_MEMORY;
+    }
+
+    *allocated = buffer;
+    return DPVM_OK;
+}
+
+enum dpvm_status gpu_free(struct gpu_context *context, uint64_t address)
+{
+    /* A launch translates its slots once, as it starts, so unmapping would not keep it out. */
+    enum dpvm_status status = gpu_wait_idle(context);
+    if (status != DPVM_OK)
+        return status;
+
+    struct gpu_buffer *buffer = gpu_find_buffer(context, address);
+    if (!buffer)
+        return DPVM_INVALID;
+
+    page_table_unmap(context, buffer->address, buffer->bytes);
+    gpu_range_return(&context->addresses, &buffer->addresses);
+    return_pages(context->gpu, buffer);
+    buffer->address = 0;
+    return DPVM_OK;
+}
+
+/* For a context that has stopped, and whose page tables are about to go. */
+void memory_release_all(struct gpu_context *context)
+{
+    for (unsigned i = 0; i < GPU_MAX_BUFFERS; i++) {
+        if (context->buffers[i].address)
+            return_pages(context->gpu, &context->buffers[i]);
+    }
+}

@@ -1,0 +1,62 @@
+/*
+ * A context's page tables: three levels in RAM, which the device walks by DMA. The device keeps no
+ * translation from one command to the next, so a change needs no flush.
+ */
+#include <stddef.h>
+
+#include "gpu/driver/internal.h"
+
+/* Finds the entry for a page, adding the tables on the way to it. NULL if RAM runs out. */
+static uint64_t *walk(struct gpu_context *context, uint64_t address)
+{
+    uint64_t *table = context->page_table.cpu;
+
+    for (int level = DPVM_TABLE_LEVELS - 1; level > 0; level--) {
+        uint64_t *entry = &table[dpvm_table_index(address, level)];
+        if (!(*entry & DPVM_PTE_VALID)) {
+            struct gpu_dma page;
+            if (!gpu_dma_allocate(context->gpu, &page, DPVM_PAGE_BYTES))
+                return NULL;
+            *entry = page.bus_address | DPVM_PTE_VALID;
+        }
+        table = gpu_dma_to_cpu(context->gpu, *entry & DPVM_PTE_ADDRESS);
+    }
+    return &table[dpvm_table_index(address, 0)];
+}
+
+/* Maps contiguous pages, given the entry for the first. It maps all of them or none. */
+bool page_table_map(struct gpu_context *context, uint64_t address, uint64_t bytes,
+                    uint64_t first_entry)
+{
+    /* Tables first: a running launch could start to use a page as soon as it is mapped. */
+    for (uint64_t offset = 0; offset < bytes; offset += DPVM_PAGE_BYTES) {
+        if (!walk(context, address + offset))
+            return false;
+    }
+
+    for (uint64_t offset = 0; offset < bytes; offset += DPVM_PAGE_BYTES)
+        *walk(context, address + offset) = first_entry + offset;
+    return true;
+}
+
+void page_table_unmap(struct gpu_context *context, uint64_t address, uint64_t bytes)
+{
+    for (uint64_t offset = 0; offset < bytes; offset += DPVM_PAGE_BYTES)
+        *walk(context, address + offset) = 0;
+}
+
+static void free_table(struct gpu *gpu, uint64_t bus_address, int level)
+{
+    uint64_t *table = gpu_dma_to_cpu(gpu, bus_address);
+
+    for (unsigned i = 0; level > 0 && i < DPVM_TABLE_ENTRIES; i++) {
+        if (table[i] & DPVM_PTE_VALID)
+            free_table(gpu, table[i] & DPVM_PTE_ADDRESS, level - 1);
+    }
+    gpu_dma_free(gpu, &(struct gpu_dma){table, bus_address, DPVM_PAGE_BYTES});
+}
+
+void page_table_free(struct gpu_context *context)
+{
+    free_table(context->gpu, context->page_table.bus_address, DPVM_TABLE_LEVELS - 1);
+}

@@ -1,0 +1,43 @@
+/*
+ * All that the driver needs from the place where it runs. kernel/gpu.c supplies it for a device on
+ * the PCI bus, and gpu/runtime/local_bus.c for a device in the same process.
+ *
+ * The driver has no locks. The place lets one caller in at a time, and may let in another, or
+ * gpu_interrupt(), only while the first is inside gpu_sleep().
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct gpu;
+
+/* Pages of RAM that are contiguous on the bus. */
+struct gpu_dma {
+    void *cpu;            /* where the CPU sees them */
+    uint64_t bus_address; /* where the device sees them */
+    uint64_t bytes;
+};
+
+/* One register of BAR0. A write reaches the device after all earlier stores to RAM. */
+uint32_t gpu_read(struct gpu *gpu, uint32_t offset);
+void gpu_write(struct gpu *gpu, uint32_t offset, uint32_t value);
+
+/* Sets up MSI and bus mastering in configuration space. */
+void gpu_connect_to_bus(struct gpu *gpu);
+
+/* The pages start as zeroes. False if there are not enough. */
+bool gpu_dma_allocate(struct gpu *gpu, struct gpu_dma *dma, uint64_t bytes);
+void gpu_dma_free(struct gpu *gpu, const struct gpu_dma *dma);
+void *gpu_dma_to_cpu(struct gpu *gpu, uint64_t bus_address);
+
+/* Nanoseconds since any fixed moment. */
+uint64_t gpu_now(struct gpu *gpu);
+
+/* Sleeps until gpu_wake() or the deadline. False if an interruptible caller must give up. */
+bool gpu_sleep(struct gpu *gpu, uint64_t deadline, bool interruptible);
+void gpu_wake(struct gpu *gpu);
+
+/* Each takes one line. The first announces a step of bring-up; the second reports trouble. */
+void gpu_narrate(struct gpu *gpu, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void gpu_warn(struct gpu *gpu, const char *format, ...) __attribute__((format(printf, 2, 3)));

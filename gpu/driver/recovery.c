@@ -1,0 +1,149 @@
+/*
+ * When a fence does not come: faults, lost interrupts, hangs, and aborting on request.
+ *
+ * Time alone proves nothing, since a kernel may run for ever and a debugger may hold the device for
+ * minutes. The device is hung only if it has work, is not running it, and is not paused.
+ */
+#include "gpu/driver/internal.h"
+
+#define WATCHDOG_PERIOD (100 * GPU_MILLISECOND)
+
+/* Checks are counted, not timed, so that a stopped machine does not find itself late. */
+enum {
+    IDLE_CHECKS_FOR_A_HANG = 20
+};
+
+void recovery_wait_while_stopping(struct gpu_context *context)
+{
+    while (context->stopping)
+        gpu_nap(context->gpu);
+}
+
+/* On return the device has let go of the context's memory, and has cleared its registers. */
+void recovery_stop(struct gpu_context *context)
+{
+    recovery_wait_while_stopping(context);
+    context->stopping = true;
+
+    /* Engines notice this even in an endless loop, but not at once. */
+    context_write(context, DPVM_REG_ABORT, 1);
+
+    uint32_t state = context_read(context, DPVM_REG_STATE);
+    while (state & DPVM_STATE_ABORTING && state != NO_ANSWER) {
+        gpu_nap(context->gpu);
+        state = context_read(context, DPVM_REG_STATE);
+    }
+    context->stopping = false;
+}
+
+/* Ends every unfinished submission with this outcome, and makes the context usable again. */
+static void drop_work(struct gpu_context *context, enum dpvm_status outcome)
+{
+    recovery_stop(context);
+
+    for (uint64_t fence = ring_completed(context) + 1; fence <= context->submitted; fence++)
+        context->outcomes[fence % GPU_OUTCOMES] = (int8_t)outcome;
+    if (outcome != DPVM_ABORTED)
+        context->unreported = outcome;
+
+    /* The device will never write these fences, so we do. */
+    struct gpu_ring *ring = context->ring.cpu;
+    ring->fence = low32(context->submitted);
+    context->ring_origin = context->submitted;
+    context->watchdog.retried = false;
+
+    context_start(context);
+    gpu_wake(context->gpu);
+}
+
+void gpu_abort(struct gpu_context *context)
+{
+    drop_work(context, DPVM_ABORTED);
+}
+
+static void handle_fault(struct gpu_context *context)
+{
+    /* Now, because the abort clears them. */
+    struct dpvm_fault *fault = &context->fault;
+    fault->code = context_read(context, DPVM_REG_FAULT_CODE);
+    fault->detail = context_read(context, DPVM_REG_FAULT_DETAIL);
+    fault->command = context_read(context, DPVM_REG_FAULT_COMMAND);
+    fault->offset = context_read(context, DPVM_REG_BUFFER_OFFSET);
+    fault->where = context_read(context, DPVM_REG_FAULT_WHERE_LO);
+    fault->where |= (uint64_t)context_read(context, DPVM_REG_FAULT_WHERE_HI) << 32;
+
+    char text[DPVM_FAULT_TEXT_BYTES];
+    dpvm_fault_describe(fault, text, sizeof text);
+    gpu_warn(context->gpu, "context %u %s", context->number, text);
+
+    drop_work(context, DPVM_FAULTED);
+}
+
+/*
+ * An abort loses the bindings, and a command may not be safe to run twice. So the work is tried
+ * again only if this ring has run nothing at all; its entries are then still in place.
+ */
+static void handle_hang(struct gpu_context *context)
+{
+    bool untouched = context_read(context, DPVM_REG_COMMANDS_DONE) == 0 &&
+                     ring_completed(context) == context->ring_origin;
+
+    if (!untouched || context->watchdog.retried) {
+        gpu_warn(context->gpu, "context %u hung; its work is dropped", context->number);
+        drop_work(context, DPVM_HUNG);
+        return;
+    }
+
+    gpu_warn(context->gpu, "context %u hung before it began; submitting again", context->number);
+    recovery_stop(context);
+    context->watchdog.retried = true;
+    watchdog_arm(context);
+    context_start(context);
+    ring_doorbell(context);
+}
+
+void watchdog_arm(struct gpu_context *context)
+{
+    context->watchdog.next_check = gpu_now(context->gpu) + WATCHDOG_PERIOD;
+    context->watchdog.idle_checks = 0;
+}
+
+static void watchdog_check(struct gpu_context *context, uint32_t state)
+{
+    struct gpu *gpu = context->gpu;
+    struct gpu_watchdog *watchdog = &context->watchdog;
+
+    /* A lost interrupt leaves its bit set, and no other comes until that is acknowledged. */
+    if (gpu_read(gpu, DPVM_REG_IRQ_STATUS))
+        gpu_interrupt(gpu);
+
+    uint32_t progress =
+        context_read(context, DPVM_REG_COMMANDS_DONE) + low32(ring_completed(context));
+    bool alive = state & DPVM_STATE_RUNNING || progress != watchdog->progress ||
+                 gpu_read(gpu, DPVM_REG_STATUS) & DPVM_STATUS_PAUSED;
+
+    watchdog->progress = progress;
+    watchdog->idle_checks = alive ? 0 : watchdog->idle_checks + 1;
+    watchdog->next_check = gpu_now(gpu) + WATCHDOG_PERIOD;
+    if (watchdog->idle_checks >= IDLE_CHECKS_FOR_A_HANG)
+        handle_hang(context);
+}
+
+bool watchdog_is_due(struct gpu_context *context)
+{
+    return gpu_now(context->gpu) >= context->watchdog.next_check;
+}
+
+/* Finds out why a fence is late, and deals with the cause if there is one. */
+void recovery_check(struct gpu_context *context)
+{
+    recovery_wait_while_stopping(context);
+
+    uint32_t state = context_read(context, DPVM_REG_STATE);
+    if (state == NO_ANSWER)
+        drop_work(context, DPVM_NO_DEVICE);
+    else if (state & DPVM_STATE_FAULTED)
+        handle_fault(context);
+    else if (watchdog_is_due(context))
+        watchdog_check(context, state);
+}
