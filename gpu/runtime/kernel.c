@@ -1,0 +1,150 @@
+/* Loading a kernel: its program goes into memory that the GPU can read. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "gpu/runtime/internal.h"
+
+static int refuse_large_file(void)
+{
+    return dpvm_fail(DPVM_INVALID, "a kernel's file is at most %d MiB", DPVM_ELF_MAX_BYTES >> 20);
+}
+
+static bool read_elf(struct dpvm_kernel *kernel, const void *file, size_t bytes)
+{
+    if (bytes > DPVM_ELF_MAX_BYTES) {
+        refuse_large_file();
+        return false;
+    }
+
+    kernel->file = malloc(bytes + 1);
+    if (!kernel->file)
+        return dpvm_out_of_memory();
+    memcpy(kernel->file, file, bytes);
+
+    const char *problem = dpvm_elf_read(&kernel->elf, kernel->file, bytes);
+    if (problem)
+        dpvm_fail(DPVM_INVALID, "%s", problem);
+    return !problem;
+}
+
+static bool upload_program(struct dpvm_kernel *kernel)
+{
+    struct dpvm_memory *program =
+        dpvm_allocate(kernel->connection, kernel->elf.program_bytes, DPVM_WRITE_PROTECT);
+    if (!program)
+        return false;
+
+    memcpy(program->data, kernel->elf.program, kernel->elf.program_bytes);
+    kernel->owned[DPVM_SLOT_PROGRAM] = program;
+    return true;
+}
+
+struct dpvm_kernel *dpvm_load_kernel(struct dpvm_connection *connection, const void *file,
+                                     size_t bytes)
+{
+    struct dpvm_kernel *kernel = calloc(1, sizeof *kernel);
+    if (!kernel)
+        return dpvm_out_of_memory();
+    kernel->connection = connection;
+    kernel->next = connection->kernels;
+    connection->kernels = kernel;
+
+    if (read_elf(kernel, file, bytes) && dpvm_list_resources(kernel) && upload_program(kernel) &&
+        dpvm_create_uniforms(kernel))
+        return kernel;
+
+    dpvm_unload_kernel(kernel);
+    return NULL;
+}
+
+static struct dpvm_kernel *load_stream(struct dpvm_connection *connection, FILE *stream)
+{
+    struct stat status;
+    if (fstat(fileno(stream), &status) != 0 || !S_ISREG(status.st_mode)) {
+        dpvm_fail(DPVM_INVALID, "it is not a regular file");
+        return NULL;
+    }
+    if (status.st_size > DPVM_ELF_MAX_BYTES) {
+        refuse_large_file();
+        return NULL;
+    }
+
+    void *file = malloc(status.st_size + 1);
+    if (!file)
+        return dpvm_out_of_memory();
+
+    struct dpvm_kernel *kernel = NULL;
+    size_t bytes = fread(file, 1, status.st_size, stream);
+    if (ferror(stream))
+        dpvm_fail(DPVM_INVALID, "%s", strerror(errno));
+    else
+        kernel = dpvm_load_kernel(connection, file, bytes);
+    free(file);
+    return kernel;
+}
+
+struct dpvm_kernel *dpvm_load_kernel_file(struct dpvm_connection *connection, const char *path)
+{
+    FILE *stream = fopen(path, "rb");
+    if (!stream) {
+        dpvm_fail(DPVM_INVALID, "%s: %s", path, strerror(errno));
+        return NULL;
+    }
+
+    struct dpvm_kernel *kernel = load_stream(connection, stream);
+    if (!kernel)
+        dpvm_fail(DPVM_INVALID, "%s: %s", path, dpvm_error());
+    fclose(stream);
+    return kernel;
+}
+
+static void forget(struct dpvm_kernel **link)
+{
+    struct dpvm_kernel *kernel = *link;
+
+    *link = kernel->next;
+    free(kernel->resources);
+    free(kernel->file);
+    free(kernel);
+}
+
+int dpvm_unload_kernel(struct dpvm_kernel *kernel)
+{
+    if (!kernel)
+        return DPVM_OK;
+
+    for (unsigned slot = 0; slot < DPVM_SLOT_COUNT; slot++) {
+        int status = dpvm_free(kernel->owned[slot]);
+        if (status != DPVM_OK)
+            return status;
+        kernel->owned[slot] = NULL;
+    }
+
+    struct dpvm_kernel **link = &kernel->connection->kernels;
+    while (*link != kernel)
+        link = &(*link)->next;
+    forget(link);
+    return DPVM_OK;
+}
+
+void dpvm_forget_kernels(struct dpvm_connection *connection)
+{
+    while (connection->kernels)
+        forget(&connection->kernels);
+}
+
+const struct dpvm_elf *dpvm_kernel_elf(const struct dpvm_kernel *kernel)
+{
+    return &kernel->elf;
+}
+
+void dpvm_bind_kernel(struct dpvm_commands *commands, const struct dpvm_kernel *kernel)
+{
+    const struct dpvm_memory *program = kernel->owned[DPVM_SLOT_PROGRAM];
+
+    dpvm_cmd_set_inst_fmt(commands, program->address, program->bytes);
+    dpvm_cmd_inv_inst_cache(commands);
+    dpvm_bind_uniforms(commands, kernel);
+}

@@ -1,0 +1,6 @@
+# libdpvm for programs in the guest, with the software device and the toolchain inside it.
+
+$(BUILD)/obj/user/libdpvm.a: $(call objects,user,$(GUEST_GPU_SOURCES))
+	$(call say,AR,$@) rm -f $@ && $(AR) qcs $@ $^
+
+USER_LIBS += $(BUILD)/obj/user/libdpvm.a
