@@ -1,0 +1,51 @@
+/* The command line of `gaston launch`, which other commands that run one kernel share. */
+#pragma once
+
+#include <getopt.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* NAME=VALUE */
+struct assignment {
+    const char *name;
+    const char *value;
+};
+
+struct assignments {
+    struct assignment *items;
+    size_t count;
+};
+
+struct launch_arguments {
+    const char *kernel;
+    bool over_domain;
+    uint32_t size[3]; /* the grid in groups, or the domain's width and height */
+
+    struct assignments buffers;
+    struct assignments images;
+    struct assignments uniforms;
+    struct assignments saves;
+    const char *push;
+
+    const char *engine; /* NULL for the fastest */
+    unsigned threads;   /* 0 for one on each core */
+    unsigned repeat;    /* 0 if the option was not given */
+    double timeout;     /* in seconds; 0 for none */
+    bool strict;
+    bool counters;
+};
+
+/* What one command adds to the shared options. */
+struct launch_command {
+    const char *usage; /* the start of its --help, its own options included */
+    const struct option
+        *options; /* or NULL; each has a letter as its `val`, and a zero row ends it */
+    void (*take_option)(int letter, const char *argument);
+};
+
+/* Ends the command for --help, or for a mistake. */
+struct launch_arguments launch_parse(int argc, char **argv, const struct launch_command *command);
+
+/* Whether text has the form WxH. If so, it must be a valid size, or the command ends. */
+bool launch_parse_rectangle(const char *what, const char *text, uint32_t size[2]);

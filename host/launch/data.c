@@ -1,0 +1,193 @@
+/* The values of --buffer, --image and --save. */
+#include "host/launch/data.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "gpu/spec/tables.h"
+#include "host/launch/pixels.h"
+#include "host/util/error.h"
+#include "host/util/file.h"
+#include "host/util/number.h"
+
+enum {
+    FILTERS = DPVM_SAMPLE_BILINEAR | DPVM_SAMPLE_FETCH4,
+    REPEAT = DPVM_SAMPLE_REPEAT_X | DPVM_SAMPLE_REPEAT_Y,
+};
+
+static const struct {
+    const char *name;
+    uint32_t clears;
+    uint32_t sets;
+} SAMPLINGS[] = {
+    {"nearest", FILTERS, 0},
+    {"bilinear", FILTERS, DPVM_SAMPLE_BILINEAR},
+    {"fetch4", FILTERS, DPVM_SAMPLE_FETCH4},
+    {"clamp", REPEAT, 0},
+    {"repeat", REPEAT, REPEAT},
+};
+
+struct dpvm_memory *allocate_for_gpu(struct dpvm_connection *gpu, uint64_t bytes)
+{
+    struct dpvm_memory *memory = dpvm_allocate(gpu, bytes, DPVM_HOST_MEMORY);
+    if (!memory)
+        fail("%s", dpvm_error());
+    return memory;
+}
+
+/* Digits, and at most a unit: 4096, 0x1000, 16MiB. */
+static bool looks_like_size(const char *text)
+{
+    uint64_t number;
+    const char *unit = text + strspn(text, "0123456789");
+
+    return parse_number(text, &number) || (unit > text && unit[strspn(unit, "KMGkmgIiBb")] == '\0');
+}
+
+void load_buffer(struct dpvm_connection *gpu, struct launch_data *data, const char *value)
+{
+    if (!looks_like_size(value)) {
+        size_t bytes;
+        void *contents = read_file(value, DPVM_MAX_SLOT_BYTES, &bytes);
+        data->memory = allocate_for_gpu(gpu, bytes);
+        memcpy(data->memory->data, contents, bytes);
+        free(contents);
+        return;
+    }
+
+    if (access(value, F_OK) == 0)
+        fail("'%s' is both a size and a file; write ./%s for the file", value, value);
+    uint64_t bytes = size_argument("--buffer", value, 1);
+    if (bytes > DPVM_MAX_SLOT_BYTES)
+        fail("a buffer holds at most 2 GiB, not %s", value);
+    data->memory = allocate_for_gpu(gpu, bytes);
+}
+
+static bool take_sampling(struct launch_data *data, const char *word)
+{
+    for (size_t i = 0; i < sizeof SAMPLINGS / sizeof *SAMPLINGS; i++) {
+        if (strcasecmp(word, SAMPLINGS[i].name) != 0)
+            continue;
+        if (data->resource->kind != DPVM_KIND_INPUT)
+            fail("':%s' is for inputs, and %s is not one", word, data->resource->name);
+        data->sampling = (data->sampling & ~SAMPLINGS[i].clears) | SAMPLINGS[i].sets;
+        return true;
+    }
+    return false;
+}
+
+/* Takes a size, a format, a tiling or a way of sampling. */
+static bool take_word(struct launch_data *data, const char *word)
+{
+    uint32_t size[2];
+    if (launch_parse_rectangle("--image", word, size)) {
+        data->surface.width = size[0];
+        data->surface.height = size[1];
+        return true;
+    }
+    for (const struct dpvm_format_info *info = dpvm_format_table; info->name; info++) {
+        if (strcasecmp(word, info->name) == 0) {
+            data->surface.format = info->number;
+            return true;
+        }
+    }
+    if (strcasecmp(word, "tiled") == 0) {
+        data->surface.tiling = DPVM_TILED;
+        return true;
+    }
+    return take_sampling(data, word);
+}
+
+/* Takes words off the end for as long as they are known. What is left, if anything, is a path. */
+static void take_words(struct launch_data *data, char *text)
+{
+    char *colon = strrchr(text, ':');
+
+    while (colon && take_word(data, colon + 1)) {
+        *colon = '\0';
+        colon = strrchr(text, ':');
+    }
+    if (colon && access(text, F_OK) != 0)
+        fail("--image: '%s' is not a size, a format or a way of sampling, and %s is not a file",
+             colon + 1, text);
+    if (isdigit((unsigned char)*text) && take_word(data, text))
+        *text = '\0';
+}
+
+static void allocate_surface(struct dpvm_connection *gpu, struct launch_data *data)
+{
+    uint32_t bytes = dpvm_surface_bytes(&data->surface);
+    if (bytes == 0)
+        fail("%s would be larger than 2 GiB, the most that an image holds", data->resource->name);
+
+    data->memory = allocate_for_gpu(gpu, bytes);
+    data->surface.address = data->memory->address;
+    data->surface = dpvm_surface_level(&data->surface, 0);
+}
+
+static void load_png(struct dpvm_connection *gpu, struct launch_data *data, const char *path)
+{
+    struct picture picture = picture_load(path);
+
+    data->surface.width = picture.width;
+    data->surface.height = picture.height;
+    allocate_surface(gpu, data);
+    surface_from_picture(&data->surface, data->memory->data, &picture);
+    free(picture.pixels);
+}
+
+static void load_rows(struct launch_data *data, const char *path)
+{
+    const struct dpvm_surface *surface = &data->surface;
+    size_t bytes;
+    void *rows = read_file(path, DPVM_MAX_SLOT_BYTES, &bytes);
+
+    if (bytes != rows_bytes(surface))
+        fail("%s has %zu bytes, but %ux%u of %s is %zu", path, bytes, surface->width,
+             surface->height, dpvm_find_format(surface->format)->name, rows_bytes(surface));
+    surface_from_rows(surface, data->memory->data, rows);
+    free(rows);
+}
+
+void load_surface(struct dpvm_connection *gpu, struct launch_data *data, const char *value)
+{
+    const struct dpvm_elf_resource *declared = data->resource->declared;
+    char *path = format("%s", value);
+
+    data->surface.format = declared->format ? declared->format : DPVM_FORMAT_RGBA8;
+    data->sampling = declared->sampling;
+    take_words(data, path);
+
+    if (data->surface.width == 0) {
+        load_png(gpu, data, path);
+    } else {
+        allocate_surface(gpu, data);
+        if (*path)
+            load_rows(data, path);
+    }
+    free(path);
+}
+
+bool is_png_name(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ".png") == 0;
+}
+
+void save_data(const struct launch_data *data, const char *path)
+{
+    if (data->resource->kind == DPVM_KIND_BUFFER) {
+        replace_file(path, data->memory->data, data->memory->bytes);
+    } else if (is_png_name(path)) {
+        struct picture picture = surface_to_picture(&data->surface, data->memory->data);
+        picture_save(path, &picture);
+        free(picture.pixels);
+    } else {
+        void *rows = surface_to_rows(&data->surface, data->memory->data);
+        replace_file(path, rows, rows_bytes(&data->surface));
+        free(rows);
+    }
+}

@@ -1,0 +1,46 @@
+/*
+ * One kernel, set up on a GPU inside this process as a command line asks. Each function ends the
+ * command with a message if it fails. A tool with an engine of its own does:
+ *
+ *     struct launch_arguments arguments = launch_parse(argc, argv, &command);
+ *     struct launch_job *job = launch_prepare(&arguments, &my_engine);
+ *     launch_run(job);
+ *     launch_save(job);
+ *     launch_close(job);
+ */
+#pragma once
+
+#include "gpu/runtime/dpvm.h"
+#include "host/launch/arguments.h"
+
+struct dpvm_engine;
+
+/* What the command line gave for one of the kernel's resources. */
+struct launch_data {
+    const struct dpvm_resource *resource; /* NULL if it gave nothing */
+    struct dpvm_memory *memory;
+    struct dpvm_surface surface; /* unless it is a buffer */
+    uint32_t sampling;
+    void *original; /* the bytes that each repeated run starts from, or NULL */
+};
+
+struct launch_job {
+    const struct launch_arguments *arguments;
+    struct dpvm_connection *gpu;
+    struct dpvm_kernel *kernel;
+    struct launch_data data[DPVM_SLOT_COUNT];
+    struct dpvm_commands *commands;
+    struct dpvm_memory *counters; /* filled in by each run, with --counters */
+};
+
+/* With no engine, --engine chooses one. */
+struct launch_job *launch_prepare(const struct launch_arguments *arguments,
+                                  struct dpvm_engine *engine);
+
+/* Runs it once, and returns the milliseconds from submission to fence. */
+double launch_run(struct launch_job *job);
+
+/* Writes the files that --save names. */
+void launch_save(const struct launch_job *job);
+
+void launch_close(struct launch_job *job);

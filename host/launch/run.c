@@ -1,0 +1,60 @@
+/* Submitting a prepared job, timing it, and explaining a fault. */
+#include <string.h>
+#include <time.h>
+
+#include "gpu/spec/tables.h"
+#include "host/launch/job.h"
+#include "host/util/error.h"
+
+#define NANOSECONDS_PER_SECOND 1e9
+#define MILLISECONDS_PER_SECOND 1e3
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / NANOSECONDS_PER_SECOND;
+}
+
+/* The device knows slots and instructions; the ELF file knows the user's names and lines. */
+static _Noreturn void fail_with_fault(const struct launch_job *job)
+{
+    const struct dpvm_elf *elf = dpvm_kernel_elf(job->kernel);
+    const struct dpvm_fault *fault = dpvm_last_fault(job->gpu);
+    const struct dpvm_fault_info *info = dpvm_find_fault(fault->code);
+
+    if (info->where == DPVM_HOLDS_INSTRUCTION && fault->where < elf->line_count) {
+        const struct dpvm_elf_line *line = &elf->lines[fault->where];
+        if (line->line != 0)
+            fail("%s:%u: %s", dpvm_elf_string(elf, elf->sources[line->source].name), line->line,
+                 dpvm_error());
+    }
+    if (info->detail == DPVM_HOLDS_SLOT && job->data[fault->detail].resource)
+        fail("%s: %s", job->data[fault->detail].resource->name, dpvm_error());
+    fail("%s", dpvm_error());
+}
+
+double launch_run(struct launch_job *job)
+{
+    for (struct launch_data *data = job->data; data < job->data + DPVM_SLOT_COUNT; data++) {
+        if (data->original)
+            memcpy(data->memory->data, data->original, data->memory->bytes);
+    }
+
+    double limit = job->arguments->timeout * NANOSECONDS_PER_SECOND;
+    uint64_t timeout = limit > 0 && limit < (double)INT64_MAX ? (uint64_t)limit : DPVM_FOREVER;
+
+    double start = seconds_now();
+    int status = dpvm_wait(job->gpu, dpvm_submit_command_buffer(job->gpu, job->commands), timeout);
+    double seconds = seconds_now() - start;
+
+    if (status == DPVM_TIMED_OUT) {
+        dpvm_abort(job->gpu);
+        fail("the kernel was still running after %g seconds", job->arguments->timeout);
+    }
+    if (status == DPVM_FAULTED)
+        fail_with_fault(job);
+    if (status != DPVM_OK)
+        fail("%s", dpvm_error());
+    return seconds * MILLISECONDS_PER_SECOND;
+}
