@@ -35,6 +35,7 @@ $(BUILD)/obj/kernel/symbols.txt: $(BUILD)/obj/kernel/unnamed.elf
 	$(call say,NM,$@) nm -n $< | sed -n 's/ [tT] / /p' >$@
 
 $(BUILD)/obj/kernel/kernel/symbols.o: $(BUILD)/obj/kernel/symbols.txt
+$(BUILD)/obj/kernel/kernel/demo_program.o: $(BUILD)/kernels/julia.elf
 
 $(BUILD)/kernel.elf: $(KERNEL_OBJECTS) $(BUILD)/obj/kernel/kernel/symbols.o linker.ld
 	$(call say,LD,$@) $(KERNEL_LINK)
