@@ -1,0 +1,259 @@
+/*
+ * The control socket. A request is a line: a word and up to three numbers. The answer is a line of
+ * JSON, and null means that it could not be done. Both ends ship together, so either may change.
+ */
+#include "host/gdb/control.h"
+
+#include <json-c/json.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "gpu/spec/faults.h"
+#include "gpu/toolchain/disassembler.h"
+#include "host/trace/describe.h"
+#include "host/util/error.h"
+#include "host/util/number.h"
+#include "host/util/socket.h"
+
+enum {
+    MAX_NUMBERS = 3,
+    MAX_READ_BYTES = 1 << 20,
+};
+
+static json_object *hexadecimal(const uint8_t *bytes, size_t count)
+{
+    char *text = allocate(2 * count + 1);
+
+    for (size_t i = 0; i < count; i++)
+        snprintf(text + 2 * i, 3, "%02x", bytes[i]);
+
+    json_object *answer = json_object_new_string(text);
+    free(text);
+    return answer;
+}
+
+/* peek OFFSET */
+static json_object *peek(struct card *card, const uint64_t *numbers)
+{
+    return json_object_new_int64(dpvm_device_peek(card->link.device, numbers[0]));
+}
+
+/* write OFFSET VALUE: just as if the guest had. */
+static json_object *write_register(struct card *card, const uint64_t *numbers)
+{
+    dpvm_bar_write(card->link.device, numbers[0], sizeof(uint32_t), numbers[1]);
+    return json_object_new_boolean(true);
+}
+
+/* allow COMMANDS */
+static json_object *allow(struct card *card, const uint64_t *numbers)
+{
+    dpvm_device_allow(card->link.device, numbers[0]);
+    return json_object_new_boolean(true);
+}
+
+/* ram BUS_ADDRESS BYTES */
+static json_object *read_ram(struct card *card, const uint64_t *numbers)
+{
+    const uint8_t *bytes = ram_find(&card->link.ram, numbers[0], numbers[1]);
+
+    return bytes && numbers[1] <= MAX_READ_BYTES ? hexadecimal(bytes, numbers[1]) : NULL;
+}
+
+static bool fetch(struct card *card, const uint64_t *numbers, void *to, size_t bytes)
+{
+    return numbers[0] < DPVM_MAX_CONTEXTS &&
+           dpvm_device_read_memory(card->link.device, numbers[0], numbers[1], to, bytes);
+}
+
+/* memory CONTEXT GPU_ADDRESS BYTES */
+static json_object *read_memory(struct card *card, const uint64_t *numbers)
+{
+    if (numbers[2] > MAX_READ_BYTES)
+        return NULL;
+
+    uint8_t *bytes = allocate(numbers[2]);
+    json_object *answer =
+        fetch(card, numbers, bytes, numbers[2]) ? hexadecimal(bytes, numbers[2]) : NULL;
+    free(bytes);
+    return answer;
+}
+
+/* command CONTEXT GPU_ADDRESS: the command there, in the words of the trace. */
+static json_object *describe_command(struct card *card, const uint64_t *numbers)
+{
+    union dpvm_command command = {0};
+    struct dpvm_event event = {.kind = DPVM_EVENT_COMMAND_BEGIN, .command = &command};
+    struct event_text text;
+
+    if (!fetch(card, numbers, &command, sizeof command.header))
+        return NULL;
+
+    size_t bytes = (1 + (command.header >> DPVM_HEADER_WORDS_SHIFT)) * sizeof(uint32_t);
+    if (bytes > sizeof command || !fetch(card, numbers, &command, bytes))
+        return NULL;
+
+    event_describe(&event, &text);
+    return json_object_new_string(text.detail);
+}
+
+/* program CONTEXT GPU_ADDRESS BYTES: a list of its instructions. */
+static json_object *disassemble(struct card *card, const uint64_t *numbers)
+{
+    json_object *lines = json_object_new_array();
+    struct dpvm_instruction instruction;
+    uint64_t at = sizeof(struct dpvm_program);
+
+    for (; at + sizeof instruction <= numbers[2]; at += sizeof instruction) {
+        uint64_t place[] = {numbers[0], numbers[1] + at};
+        char text[DPVM_INSTRUCTION_TEXT_BYTES];
+
+        if (json_object_array_length(lines) == DPVM_MAX_INSTRUCTIONS ||
+            !fetch(card, place, &instruction, sizeof instruction))
+            break;
+        dpvm_format_instruction(&instruction, text);
+        json_object_array_add(lines, json_object_new_string(text));
+    }
+    return lines;
+}
+
+/* fault CONTEXT */
+static json_object *describe_fault(struct card *card, const uint64_t *numbers)
+{
+    struct dpvm_device *device = card->link.device;
+    uint32_t base = numbers[0] * DPVM_CONTEXT_STRIDE;
+    char text[DPVM_FAULT_TEXT_BYTES];
+    struct dpvm_fault fault = {
+        .code = dpvm_device_peek(device, base + DPVM_REG_FAULT_CODE),
+        .detail = dpvm_device_peek(device, base + DPVM_REG_FAULT_DETAIL),
+        .command = dpvm_device_peek(device, base + DPVM_REG_FAULT_COMMAND),
+        .offset = dpvm_device_peek(device, base + DPVM_REG_BUFFER_OFFSET),
+        .where = (uint64_t)dpvm_device_peek(device, base + DPVM_REG_FAULT_WHERE_HI) << 32 |
+                 dpvm_device_peek(device, base + DPVM_REG_FAULT_WHERE_LO),
+    };
+
+    dpvm_fault_describe(&fault, text, sizeof text);
+    return fault.code ? json_object_new_string(text) : NULL;
+}
+
+/* count: of the trace's lines. */
+static json_object *count_lines(struct card *card, const uint64_t *numbers)
+{
+    (void)numbers;
+    return json_object_new_int64(trace_count(card->trace));
+}
+
+/* trace FIRST: its lines from that one on, as far as they are remembered. */
+static json_object *recent_lines(struct card *card, const uint64_t *numbers)
+{
+    json_object *lines = json_object_new_array();
+    uint64_t count = trace_count(card->trace);
+
+    for (uint64_t i = numbers[0]; i < count; i++) {
+        char *line = trace_line(card->trace, i);
+
+        if (line)
+            json_object_array_add(lines, json_object_new_string(line));
+        free(line);
+    }
+    return lines;
+}
+
+static const struct request {
+    const char *word;
+    json_object *(*answer)(struct card *card, const uint64_t *numbers);
+} requests[] = {
+    {"peek", peek},
+    {"write", write_register},
+    {"allow", allow},
+    {"ram", read_ram},
+    {"memory", read_memory},
+    {"command", describe_command},
+    {"program", disassemble},
+    {"fault", describe_fault},
+    {"count", count_lines},
+    {"trace", recent_lines},
+    {NULL, NULL},
+};
+
+static json_object *answer_line(struct card *card, char *line)
+{
+    uint64_t numbers[MAX_NUMBERS] = {0};
+    const char *word = strsep(&line, " ");
+
+    for (unsigned i = 0; line; i++)
+        if (i == MAX_NUMBERS || !parse_number(strsep(&line, " "), &numbers[i]))
+            return NULL;
+
+    for (const struct request *request = requests; request->word; request++)
+        if (strcmp(request->word, word) == 0)
+            return request->answer(card, numbers);
+    return NULL;
+}
+
+/* False if it is time to stop instead. */
+static bool wait_for(const struct control *control, int descriptor)
+{
+    struct pollfd sources[] = {{descriptor, POLLIN, 0}, {control->stop, POLLIN, 0}};
+
+    return poll(sources, 2, -1) > 0 && !sources[1].revents;
+}
+
+static void serve_client(struct control *control, int client)
+{
+    struct line_reader *reader = allocate(sizeof *reader);
+
+    reader->socket = client;
+    while (wait_for(control, client) && lines_receive(reader)) {
+        for (char *line; (line = lines_next(reader));) {
+            json_object *answer = answer_line(control->card, line);
+            char *text = format("%s\n", json_object_to_json_string(answer));
+
+            socket_send(client, text, strlen(text));
+            free(text);
+            json_object_put(answer);
+        }
+    }
+    free(reader);
+}
+
+static void *serve(void *argument)
+{
+    struct control *control = argument;
+
+    while (wait_for(control, control->listener)) {
+        int client = accept4(control->listener, NULL, NULL, SOCK_CLOEXEC);
+
+        if (client < 0)
+            break;
+        serve_client(control, client);
+        close(client);
+
+        /* A gdb that has left must not keep the device paused. */
+        dpvm_device_allow(control->card->link.device, DPVM_NO_PAUSE);
+    }
+    return NULL;
+}
+
+void control_start(struct control *control, struct card *card)
+{
+    control->card = card;
+    control->listener = socket_listen_unnamed(&control->handle);
+    control->stop = eventfd(0, EFD_CLOEXEC);
+    if (control->stop < 0 || pthread_create(&control->thread, NULL, serve, control) != 0)
+        fail("cannot start the thread that answers gdb");
+}
+
+void control_end(struct control *control)
+{
+    eventfd_write(control->stop, 1);
+    pthread_join(control->thread, NULL);
+    close(control->stop);
+    close(control->listener);
+    close(control->handle);
+}

@@ -1,0 +1,146 @@
+/* Writes gdb's start-up script. The commands themselves are Python, in gaston_gdb/. */
+#include "host/gdb/support.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "host/util/error.h"
+#include "host/util/file.h"
+
+enum {
+    QUIT_MILLISECONDS = 1000
+};
+
+static const char *gdb_program(void)
+{
+    const char *gdb = getenv("GDB");
+
+    return gdb && *gdb ? gdb : "gdb";
+}
+
+char *gdb_version(void)
+{
+    struct command command = {0};
+
+    command_add(&command, "%s", gdb_program());
+    command_add(&command, "--version");
+
+    char *text = command_output(&command);
+    if (text)
+        text[strcspn(text, "\n")] = '\0';
+    return text;
+}
+
+/* A file of the user's, or else one of the guest's own programs, with its symbols. */
+static char *find_program(const char *name)
+{
+    char *relative = format("user/bin/%s", name);
+    char *own = data_path(relative);
+    char *path = realpath(strchr(name, '/') || access(own, F_OK) != 0 ? name : own, NULL);
+
+    if (!path)
+        fail("--program %s is neither a file nor one of the guest's programs", name);
+    free(own);
+    free(relative);
+    return path;
+}
+
+void gdb_support_check(const struct run_options *options)
+{
+    if (options->program)
+        free(find_program(options->program));
+    if (!options->start_gdb)
+        return;
+
+    char *version = gdb_version();
+    if (!version)
+        fail("cannot run %s: install the package gdb, or set GDB", gdb_program());
+    free(version);
+}
+
+/* Frees the path. A null one is left out. */
+static void add_path(json_object *settings, const char *name, char *path)
+{
+    if (path)
+        json_object_object_add(settings, name, json_object_new_string(path));
+    free(path);
+}
+
+/* Only our own user can follow such a path, and it goes when we do. */
+static char *path_of(int descriptor)
+{
+    return format("/proc/%d/fd/%d", getpid(), descriptor);
+}
+
+static char *symbols_path(const struct run_options *options)
+{
+    if (options->kernel)
+        return realpath(options->kernel, NULL);
+    return options->own_guest ? data_path("kernel.elf") : NULL;
+}
+
+/* The settings go in a file of their own, so that no path has to be quoted for Python. */
+static int write_script(const struct gdb_support *gdb, const struct machine *machine,
+                        const struct run_options *options)
+{
+    json_object *settings = json_object_new_object();
+
+    add_path(settings, "data", data_path(""));
+    add_path(settings, "remote", path_of(machine->gdb_handle));
+    add_path(settings, "control", machine->card ? path_of(gdb->control.handle) : NULL);
+    add_path(settings, "symbols", symbols_path(options));
+    add_path(settings, "program", options->program ? find_program(options->program) : NULL);
+    json_object_object_add(settings, "own_guest", json_object_new_boolean(options->own_guest));
+
+    const char *json = json_object_to_json_string(settings);
+    char *path = path_of(memory_file(json, strlen(json)));
+    char *script = format("python\n"
+                          "import json, sys\n"
+                          "settings = json.load(open('%s', errors='surrogateescape'))\n"
+                          "sys.dont_write_bytecode = True\n"
+                          "sys.path.insert(0, settings['data'])\n"
+                          "import gaston_gdb\n"
+                          "gaston_gdb.start(settings)\n"
+                          "end\n",
+                          path);
+    int file = memory_file(script, strlen(script));
+
+    free(script);
+    free(path);
+    json_object_put(settings);
+    return file;
+}
+
+void gdb_support_start(struct gdb_support *gdb, const struct machine *machine,
+                       const struct run_options *options)
+{
+    if (machine->card)
+        control_start(&gdb->control, machine->card);
+
+    char *script = path_of(write_script(gdb, machine, options));
+    if (options->start_gdb) {
+        struct command command = {.foreground = true};
+
+        command_add(&command, "%s", gdb_program());
+        command_add(&command, "-q");
+        command_option(&command, "-x", "%s", script);
+        if (!process_start(&gdb->process, &command))
+            fail("cannot run %s: %m", gdb_program());
+    } else {
+        say("waiting for gdb; in another terminal, run: gdb -x %s", script);
+    }
+    free(script);
+}
+
+void gdb_support_end(struct gdb_support *gdb)
+{
+    /* SIGTERM lets gdb put the terminal back as it found it. */
+    if (gdb->process.id) {
+        kill(gdb->process.id, SIGTERM);
+        process_finish(&gdb->process, QUIT_MILLISECONDS);
+    }
+    if (gdb->control.card)
+        control_end(&gdb->control);
+}

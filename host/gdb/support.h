@@ -1,0 +1,22 @@
+/* What `gaston run --gdb` and `gaston gdb` add to a run. */
+#pragma once
+
+#include "host/gdb/control.h"
+#include "host/run/machine.h"
+
+struct gdb_support {
+    struct control control; /* in use if its card is set */
+    struct process process; /* gdb, if we started it; else its id is 0 */
+};
+
+/* Ends the command if gdb, or the program of --program, is missing. */
+void gdb_support_check(const struct run_options *options);
+
+/* Starts gdb, or tells the user how to. */
+void gdb_support_start(struct gdb_support *gdb, const struct machine *machine,
+                       const struct run_options *options);
+
+void gdb_support_end(struct gdb_support *gdb);
+
+/* The first line of `gdb --version`, or NULL. The caller frees it. */
+char *gdb_version(void);

@@ -1,0 +1,125 @@
+/* QEMU's side of a link. */
+#include "host/link/attach.h"
+
+#include <fcntl.h>
+#include <json-c/json.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/util/error.h"
+#include "host/util/file.h"
+#include "host/util/socket.h"
+
+/* QEMU's own five seconds would run out while this process is suspended, or in a debugger. */
+#define REPLY_MILLISECONDS (24 * 60 * 60 * 1000)
+
+const char *const link_names[] = {"auto", "proxy", "vfio-user", "none", NULL};
+
+const char *link_device(enum link_kind kind)
+{
+    return kind == LINK_PROXY ? "x-pci-proxy-dev" : "vfio-user-pci";
+}
+
+char *qemu_devices(const char *qemu)
+{
+    struct command command = {0};
+
+    command_add(&command, "%s", qemu);
+    command_option(&command, "-device", "help");
+    return command_output(&command);
+}
+
+bool qemu_has_link(const char *devices, enum link_kind kind)
+{
+    char *entry = format("name \"%s\"", link_device(kind));
+    bool found = strstr(devices, entry) != NULL;
+
+    free(entry);
+    return found;
+}
+
+char *qemu_escape(const char *text)
+{
+    char *escaped = allocate(2 * strlen(text) + 1);
+
+    for (char *to = escaped; *text; text++) {
+        *to++ = *text;
+        if (*text == ',')
+            *to++ = ',';
+    }
+    return escaped;
+}
+
+char *vfio_user_device(const char *socket_path, struct attachment how)
+{
+    json_object *device = json_object_new_object();
+    json_object *address = json_object_new_object();
+
+    json_object_object_add(address, "type", json_object_new_string("unix"));
+    json_object_object_add(address, "path", json_object_new_string(socket_path));
+
+    json_object_object_add(device, "driver", json_object_new_string(link_device(LINK_VFIO_USER)));
+    json_object_object_add(device, "id", json_object_new_string("gpu"));
+    json_object_object_add(device, "socket", address);
+    json_object_object_add(device, "x-msg-timeout", json_object_new_int(REPLY_MILLISECONDS));
+    if (how.stepping)
+        json_object_object_add(device, "x-no-posted-writes", json_object_new_boolean(true));
+    if (how.bus)
+        json_object_object_add(device, "bus", json_object_new_string(how.bus));
+
+    char *text =
+        format("%s", json_object_to_json_string_ext(device, JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(device);
+    return text;
+}
+
+static void attach_vfio_user(struct card *card, struct command *qemu, struct attachment how)
+{
+    int handle;
+
+    card->listener = socket_listen_unnamed(&handle);
+
+    char *path = format(DESCRIPTOR_PATH, command_share(qemu, handle));
+    char *device = vfio_user_device(path, how);
+    command_option(qemu, "-device", "%s", device);
+    free(device);
+    free(path);
+}
+
+/* See kvm_shim.c. It goes by descriptor, because LD_PRELOAD cannot hold a path with a space. */
+static void preload_shim(struct command *qemu)
+{
+    char *path = data_path("kvm-shim.so");
+    int shim = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (shim < 0)
+        fail("cannot read %s: %m", path);
+    qemu->preload = command_share(qemu, shim);
+    free(path);
+}
+
+static void attach_proxy(struct card *card, struct command *qemu, struct attachment how)
+{
+    char *bus = qemu_escape(how.bus ? how.bus : "");
+    int end;
+
+    card->link.socket = socket_pair(&end);
+    command_option(qemu, "-device", "%s,id=gpu,fd=%d%s%s", link_device(LINK_PROXY),
+                   command_share(qemu, end), how.bus ? ",bus=" : "", bus);
+    free(bus);
+
+    link_set_interrupt(&card->link, socket_pair(&end));
+    command_option(qemu, "-chardev", "socket,id=gaston-msi,fd=%d", command_share(qemu, end));
+    command_option(qemu, "-object", "qtest,id=gaston-qtest,chardev=gaston-msi,log=none");
+
+    if (!how.kvm)
+        preload_shim(qemu);
+}
+
+void card_attach(struct card *card, struct command *qemu, struct attachment how)
+{
+    if (card->kind == LINK_PROXY)
+        attach_proxy(card, qemu, how);
+    else
+        attach_vfio_user(card, qemu, how);
+}

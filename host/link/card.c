@@ -1,0 +1,125 @@
+/* The card: its options, and the thread that answers QEMU. That thread never runs a kernel. */
+#include "host/link/card.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "gpu/engine/engines.h"
+#include "gpu/engine/hosted.h"
+#include "host/util/error.h"
+#include "host/util/number.h"
+
+const char card_help[] =
+    "  --engine jit|interp    what runs its programs (default: the fastest)\n"
+    "  --strict               fault on cache mistakes and on accesses outside a slot\n"
+    "  --trace FILE           write down all that it sees and does; FILE.json is for Perfetto\n"
+    "  --misbehave HOW,...    slow-reset, late-dma, lost-interrupt or hang, to test a driver\n";
+
+static unsigned parse_misbehaviour(const char *list)
+{
+    static const char *const names[] = {"slow-reset", "late-dma", "lost-interrupt", "hang", NULL};
+    static const unsigned bits[] = {DPVM_SLOW_RESET, DPVM_LATE_DMA, DPVM_LOST_INTERRUPT, DPVM_HANG};
+    char *copy = format("%s", list);
+    unsigned chosen = 0;
+
+    for (char *rest = copy; rest;) {
+        rest += strspn(rest, " ");
+        chosen |= bits[choice_argument("--misbehave", strsep(&rest, ","), names)];
+    }
+    free(copy);
+    return chosen;
+}
+
+static struct dpvm_engine *find_engine(const char *name)
+{
+    const char *why = "";
+    struct dpvm_engine *engine = dpvm_engine_find(name, &why);
+
+    if (!engine)
+        fail("--engine %s: %s", name ? name : "", why);
+    return engine;
+}
+
+bool card_option(struct card_options *options, int option, const char *value)
+{
+    switch (option) {
+    case OPTION_ENGINE:
+        options->engine = find_engine(value);
+        return true;
+    case OPTION_MISBEHAVE:
+        options->misbehaviour |= parse_misbehaviour(value);
+        return true;
+    case OPTION_STRICT:
+        options->strict = true;
+        return true;
+    case OPTION_TRACE:
+        options->trace = value;
+        return true;
+    default:
+        return false;
+    }
+}
+
+struct card *card_create(enum link_kind kind, const struct card_options *options,
+                         struct trace *trace)
+{
+    struct card *card = allocate(sizeof *card);
+    struct dpvm_hosted_options device = {
+        .bus = link_init(&card->link, kind),
+        .observer = trace_observer(trace),
+        .engine = options->engine ? options->engine : find_engine(NULL),
+        .strict = options->strict,
+        .misbehaviour = options->misbehaviour,
+    };
+
+    card->hosted = dpvm_hosted_start(&device);
+    card->unplugged = eventfd(0, EFD_CLOEXEC);
+    if (!card->hosted || card->unplugged < 0)
+        fail("cannot create the GPU: %m");
+
+    card->link.device = dpvm_hosted_device(card->hosted);
+    card->kind = kind;
+    card->trace = trace;
+    card->listener = -1;
+    return card;
+}
+
+static void *answer(void *argument)
+{
+    struct card *card = argument;
+    struct link *link = &card->link;
+
+    if (card->listener >= 0)
+        link->socket = accept4(card->listener, NULL, NULL, SOCK_CLOEXEC);
+    if (link->socket >= 0) {
+        card->problem = card->kind == LINK_PROXY ? proxy_serve(link) : vfio_user_serve(link);
+
+        /* A client that is still there must not wait for an answer. */
+        shutdown(link->socket, SHUT_RDWR);
+    }
+    eventfd_write(card->unplugged, 1);
+    return NULL;
+}
+
+void card_start(struct card *card)
+{
+    if (pthread_create(&card->thread, NULL, answer, card) != 0)
+        fail("cannot start the link's thread");
+}
+
+void card_destroy(struct card *card)
+{
+    /* This wakes the thread. If there is a listener, its client has ended or never came. */
+    shutdown(card->listener >= 0 ? card->listener : card->link.socket, SHUT_RDWR);
+    pthread_join(card->thread, NULL);
+
+    dpvm_hosted_stop(card->hosted);
+    link_release(&card->link);
+    if (card->listener >= 0)
+        close(card->listener);
+    close(card->unplugged);
+    free(card);
+}

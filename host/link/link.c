@@ -1,0 +1,98 @@
+/* What the two links share: the device's view of the bus, and messages that carry open files. */
+#include "host/link/link.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static void *guest_memory(void *self, uint64_t bus_address, uint64_t bytes)
+{
+    struct link *link = self;
+
+    return ram_find(&link->ram, bus_address, bytes);
+}
+
+struct dpvm_bus link_init(struct link *link, enum link_kind kind)
+{
+    link->socket = -1;
+    link->interrupt = -1;
+    pthread_mutex_init(&link->interrupt_lock, NULL);
+    ram_init(&link->ram);
+
+    return (struct dpvm_bus){
+        .self = link,
+        .guest_memory = guest_memory,
+        .send_msi = kind == LINK_PROXY ? proxy_send_msi : vfio_user_send_msi,
+    };
+}
+
+void link_release(struct link *link)
+{
+    if (link->socket >= 0)
+        close(link->socket);
+    link_set_interrupt(link, -1);
+    pthread_mutex_destroy(&link->interrupt_lock);
+    ram_release(&link->ram);
+}
+
+void link_set_interrupt(struct link *link, int descriptor)
+{
+    pthread_mutex_lock(&link->interrupt_lock);
+    if (link->interrupt >= 0)
+        close(link->interrupt);
+    link->interrupt = descriptor;
+    pthread_mutex_unlock(&link->interrupt_lock);
+}
+
+static void take_descriptors(struct msghdr *message, struct descriptors *descriptors)
+{
+    struct cmsghdr *header = CMSG_FIRSTHDR(message);
+
+    if (message->msg_flags & MSG_CTRUNC)
+        descriptors->overflowed = true;
+    if (!header || header->cmsg_level != SOL_SOCKET || header->cmsg_type != SCM_RIGHTS)
+        return;
+
+    for (size_t at = 0; CMSG_LEN(at) < header->cmsg_len; at += sizeof(int)) {
+        int descriptor;
+
+        memcpy(&descriptor, CMSG_DATA(header) + at, sizeof descriptor);
+        if (descriptors->count < LINK_MAX_DESCRIPTORS) {
+            descriptors->list[descriptors->count++] = descriptor;
+        } else {
+            descriptors->overflowed = true;
+            close(descriptor);
+        }
+    }
+}
+
+size_t link_receive(struct link *link, void *data, size_t bytes, struct descriptors *descriptors)
+{
+    size_t done = 0;
+
+    while (done < bytes) {
+        _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof descriptors->list)];
+        struct iovec rest = {(char *)data + done, bytes - done};
+        struct msghdr message = {
+            .msg_iov = &rest,
+            .msg_iovlen = 1,
+            .msg_control = control,
+            .msg_controllen = sizeof control,
+        };
+        ssize_t received = TEMP_FAILURE_RETRY(recvmsg(link->socket, &message, MSG_CMSG_CLOEXEC));
+
+        if (received <= 0)
+            break;
+        take_descriptors(&message, descriptors);
+        done += received;
+    }
+    return done;
+}
+
+void descriptors_close(struct descriptors *descriptors)
+{
+    for (unsigned i = 0; i < descriptors->count; i++)
+        close(descriptors->list[i]);
+    *descriptors = (struct descriptors){0};
+}

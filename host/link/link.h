@@ -1,0 +1,65 @@
+/*
+ * A link: how QEMU reaches a PCI function that lives in another process.
+ *
+ * QEMU sends each access to configuration space or to BAR0 as a message, and shares the guest's
+ * RAM. There are two protocols for this. The guest cannot tell them apart.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "gpu/device/device.h"
+#include "host/link/ram.h"
+
+enum link_kind {
+    LINK_AUTO,
+    LINK_PROXY,
+    LINK_VFIO_USER,
+    LINK_NONE,
+};
+
+struct link {
+    struct dpvm_device *device;
+    struct guest_ram ram;
+    int socket;
+
+    /* Where an MSI goes: QEMU's qtest socket (proxy), an eventfd (vfio-user), or -1. */
+    int interrupt;
+    pthread_mutex_t interrupt_lock;
+};
+
+/* Returns the bus for a new device, which the caller then stores in link->device. */
+struct dpvm_bus link_init(struct link *link, enum link_kind kind);
+
+/* The device must have stopped. */
+void link_release(struct link *link);
+
+/* Takes over a descriptor, and closes the one before it. */
+void link_set_interrupt(struct link *link, int descriptor);
+
+/* Each answers on link->socket until the other end leaves (NULL), or says how it broke the rules.
+ */
+const char *proxy_serve(struct link *link);
+const char *vfio_user_serve(struct link *link);
+
+/* What follows is for the two protocols. */
+
+void proxy_send_msi(void *self, uint64_t address, uint32_t data);
+void vfio_user_send_msi(void *self, uint64_t address, uint32_t data);
+
+enum {
+    LINK_MAX_DESCRIPTORS = 8
+};
+
+/* Open files that came with a message. */
+struct descriptors {
+    int list[LINK_MAX_DESCRIPTORS];
+    unsigned count;
+    bool overflowed;
+};
+
+/* Returns how many bytes arrived: fewer than asked for only if the other end left. */
+size_t link_receive(struct link *link, void *data, size_t bytes, struct descriptors *descriptors);
+
+void descriptors_close(struct descriptors *descriptors);

@@ -1,0 +1,102 @@
+/* The guest's screen. */
+#include "host/run/display.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "host/util/error.h"
+#include "host/util/file.h"
+#include "host/util/picture.h"
+
+enum {
+    RGB = 3,
+    RGBA = 4,
+    MAX_CAPTURE_BYTES = 1 << 30,
+};
+
+bool window_system_present(void)
+{
+    const char *x11 = getenv("DISPLAY");
+    const char *wayland = getenv("WAYLAND_DISPLAY");
+
+    return (x11 && *x11) || (wayland && *wayland);
+}
+
+/* Loopback keeps other machines out, and the password keeps out this machine's other users. */
+static void add_vnc(struct display *display, struct command *qemu)
+{
+    static const char letters[] = "abcdefghijkmnpqrstuvwxyz23456789";
+    unsigned char chance[VNC_PASSWORD_LENGTH];
+
+    if (getentropy(chance, sizeof chance) != 0)
+        fail("cannot make a VNC password: %m");
+    for (unsigned i = 0; i < sizeof chance; i++)
+        display->vnc_password[i] = letters[chance[i] % strlen(letters)];
+
+    int secret = memory_file(display->vnc_password, VNC_PASSWORD_LENGTH);
+    command_option(qemu, "-object", "secret,id=gaston-vnc,file=" DESCRIPTOR_PATH,
+                   command_share(qemu, secret));
+    command_option(qemu, "-vnc", "127.0.0.1:0,to=99,password-secret=gaston-vnc");
+}
+
+void display_add(struct display *display, struct command *qemu, const struct run_options *options)
+{
+    bool users_own = qemu_option_given(options, "-display") || qemu_option_given(options, "-vnc") ||
+                     qemu_option_given(options, "-nographic");
+
+    display->capture = memory_file(NULL, 0);
+    display->capture_in_qemu = command_share(qemu, fcntl(display->capture, F_DUPFD_CLOEXEC, 0));
+
+    if (options->vnc || (!options->headless && !users_own && !window_system_present()))
+        add_vnc(display, qemu);
+    else if (options->headless && !users_own)
+        command_option(qemu, "-display", "none");
+}
+
+void display_announce(const struct display *display, struct qmp *qmp)
+{
+    json_object *vnc = display->vnc_password[0] ? qmp_query(qmp, "query-vnc", "{}") : NULL;
+
+    if (vnc)
+        say("the display is on VNC at %s:%s, with the password %s", qmp_text(vnc, "host"),
+            qmp_text(vnc, "service"), display->vnc_password);
+    json_object_put(vnc);
+}
+
+void display_capture(struct display *display, struct qmp *qmp)
+{
+    char *arguments = format("{\"filename\": \"" DESCRIPTOR_PATH "\"}", display->capture_in_qemu);
+
+    display->captured = qmp_execute(qmp, "screendump", arguments);
+    free(arguments);
+}
+
+void display_save(const struct display *display, const char *path)
+{
+    char *source = format(DESCRIPTOR_PATH, display->capture);
+    size_t bytes;
+    char *ppm = read_file(source, MAX_CAPTURE_BYTES, &bytes);
+
+    /* "P6", the width, the height and "255"; the pixels fill the end of the file. */
+    struct picture picture = {0};
+    char *rest = ppm + strlen("P6");
+    if (strncmp(ppm, "P6", strlen("P6")) == 0) {
+        picture.width = strtoul(rest, &rest, 10);
+        picture.height = strtoul(rest, &rest, 10);
+    }
+    size_t count = (size_t)picture.width * picture.height;
+    if (count == 0 || count > bytes / RGB)
+        fail("cannot write %s: QEMU's screendump is not a picture", path);
+
+    const char *pixels = ppm + bytes - count * RGB;
+    picture.pixels = memset(allocate(count * RGBA), UINT8_MAX, count * RGBA);
+    for (size_t i = 0; i < count; i++)
+        memcpy(picture.pixels + i * RGBA, pixels + i * RGB, RGB);
+    picture_save(path, &picture);
+
+    free(picture.pixels);
+    free(ppm);
+    free(source);
+}

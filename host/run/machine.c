@@ -1,0 +1,129 @@
+/*
+ * QEMU's command line, start and end.
+ *
+ * Everything that we share with QEMU is an inherited descriptor with no name in the file system.
+ * So it is private, runs cannot collide, and nothing is left behind however either process ends.
+ */
+#include "host/run/machine.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "host/link/attach.h"
+#include "host/run/firmware.h"
+#include "host/run/settings.h"
+#include "host/util/error.h"
+
+enum {
+    QUIT_MILLISECONDS = 3000
+};
+
+/* Creates one of QEMU's character devices, and returns our end of it. */
+static int add_channel(struct command *qemu, const char *name)
+{
+    int theirs;
+    int ours = socket_pair(&theirs);
+
+    command_option(qemu, "-chardev", "socket,id=%s,fd=%d", name, command_share(qemu, theirs));
+    return ours;
+}
+
+static void add_computer(struct command *qemu, const struct run_options *options)
+{
+    uint64_t megabytes = options->memory >> 20;
+
+    command_option(qemu, "-name", "Gaston");
+    command_option(qemu, "-object", SHARED_RAM_OBJECT "%" PRIu64 "M", megabytes);
+    command_option(qemu, "-machine", SHARED_RAM_MACHINE);
+    command_option(qemu, "-m", "%" PRIu64 "M", megabytes);
+    command_option(qemu, "-nic", "none");
+    command_option(qemu, "-parallel", "none");
+    if (options->kvm)
+        command_option(qemu, "-accel", "kvm");
+    if (options->firmware == FIRMWARE_UEFI)
+        ovmf_add(qemu);
+}
+
+static void add_guest(struct command *qemu, const struct run_options *options)
+{
+    if (options->kernel) {
+        command_option(qemu, "-kernel", "%s", options->kernel);
+    } else {
+        char *iso = qemu_escape(options->iso);
+
+        command_option(qemu, "-drive",
+                       "media=cdrom,index=2,format=raw,file.driver=file,"
+                       "file.filename=%s",
+                       iso);
+        command_option(qemu, "-boot", "d");
+        free(iso);
+    }
+    settings_add(qemu, options);
+}
+
+static void add_channels(struct machine *machine, struct command *qemu, bool gdb)
+{
+    machine->console.socket = add_channel(qemu, "gaston-console");
+    command_option(qemu, "-serial", "chardev:gaston-console");
+    machine->events.socket = add_channel(qemu, "gaston-events");
+    command_option(qemu, "-serial", "chardev:gaston-events");
+    machine->qmp.lines.socket = add_channel(qemu, "gaston-qmp");
+    command_option(qemu, "-qmp", "chardev:gaston-qmp");
+
+    /* Stopped at both ends of its life, so that we miss no event and can take a last screenshot. */
+    command_add(qemu, "-S");
+    command_add(qemu, "-no-shutdown");
+
+    if (gdb) {
+        int listener = socket_listen_unnamed(&machine->gdb_handle);
+
+        command_option(qemu, "-chardev", "socket,id=gaston-gdb,server=on,wait=off,fd=%d",
+                       command_share(qemu, listener));
+        command_option(qemu, "-gdb", "chardev:gaston-gdb");
+    }
+}
+
+bool machine_start(struct machine *machine, const struct run_options *options, enum link_kind link,
+                   struct trace *trace, int signals)
+{
+    struct command qemu = {0};
+
+    *machine = (struct machine){.qmp.interrupt = signals, .gdb_handle = -1};
+
+    command_add(&qemu, "%s", options->qemu);
+    add_computer(&qemu, options);
+    add_guest(&qemu, options);
+    add_channels(machine, &qemu, options->gdb);
+    display_add(&machine->display, &qemu, options);
+
+    /* The user's arguments override ours, and may create the bus that the GPU is plugged into. */
+    for (unsigned i = 0; i < options->qemu_arguments.count; i++)
+        command_add(&qemu, "%s", options->qemu_arguments.list[i]);
+
+    if (link != LINK_NONE) {
+        struct attachment how = {options->pci_bus, options->kvm, .stepping = options->gdb};
+
+        machine->card = card_create(link, &options->card, trace);
+        card_attach(machine->card, &qemu, how);
+        card_start(machine->card);
+    }
+
+    if (!process_start(&machine->qemu, &qemu))
+        fail("cannot run %s: %m; `gaston doctor` says what to install", options->qemu);
+    return qmp_execute(&machine->qmp, "qmp_capabilities", "{}");
+}
+
+int machine_end(struct machine *machine)
+{
+    /* Politely first, in case the user gave it a disk. The card must answer until it has gone. */
+    qmp_send(&machine->qmp, "quit", "{}");
+    int status = process_finish(&machine->qemu, QUIT_MILLISECONDS);
+
+    if (machine->card)
+        card_destroy(machine->card);
+    close(machine->console.socket);
+    close(machine->events.socket);
+    close(machine->qmp.lines.socket);
+    return status;
+}

@@ -1,0 +1,267 @@
+/* The command line of `gaston run`. A new option needs a name, a line of help and a case. */
+#include "host/run/options.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host/link/attach.h"
+#include "host/util/error.h"
+#include "host/util/file.h"
+#include "host/util/number.h"
+
+#define MIB (UINT64_C(1) << 20)
+#define DEFAULT_MEMORY (512 * MIB)
+#define LEAST_MEMORY (8 * MIB)
+#define MOST_MEMORY (MIB * MIB)
+
+enum {
+    OPTION_ADD = CARD_OPTIONS_END,
+    OPTION_ALLOW_REBOOT,
+    OPTION_BOOT_OPTION,
+    OPTION_EXEC,
+    OPTION_FIRMWARE,
+    OPTION_GDB,
+    OPTION_HEADLESS,
+    OPTION_ISO,
+    OPTION_KERNEL,
+    OPTION_KVM,
+    OPTION_LINK,
+    OPTION_MEMORY,
+    OPTION_PCI_BUS,
+    OPTION_PROGRAM,
+    OPTION_QEMU,
+    OPTION_SCREENSHOT,
+    OPTION_STAY,
+    OPTION_TIMEOUT,
+    OPTION_VNC,
+};
+
+static const struct option long_options[] = {
+    {"add", required_argument, NULL, OPTION_ADD},
+    {"allow-reboot", no_argument, NULL, OPTION_ALLOW_REBOOT},
+    {"boot-option", required_argument, NULL, OPTION_BOOT_OPTION},
+    {"exec", required_argument, NULL, OPTION_EXEC},
+    {"firmware", required_argument, NULL, OPTION_FIRMWARE},
+    {"gdb", no_argument, NULL, OPTION_GDB},
+    {"headless", no_argument, NULL, OPTION_HEADLESS},
+    {"help", no_argument, NULL, 'h'},
+    {"iso", required_argument, NULL, OPTION_ISO},
+    {"kernel", required_argument, NULL, OPTION_KERNEL},
+    {"kvm", no_argument, NULL, OPTION_KVM},
+    {"link", required_argument, NULL, OPTION_LINK},
+    {"memory", required_argument, NULL, OPTION_MEMORY},
+    {"pci-bus", required_argument, NULL, OPTION_PCI_BUS},
+    {"program", required_argument, NULL, OPTION_PROGRAM},
+    {"qemu", required_argument, NULL, OPTION_QEMU},
+    {"screenshot", required_argument, NULL, OPTION_SCREENSHOT},
+    {"stay", no_argument, NULL, OPTION_STAY},
+    {"timeout", required_argument, NULL, OPTION_TIMEOUT},
+    {"vnc", no_argument, NULL, OPTION_VNC},
+    CARD_LONG_OPTIONS,
+    {0},
+};
+
+static const char help[] =
+    "\nThe guest:\n"
+    "  --exec 'COMMAND LINE'  run this in the guest's shell, and exit with its status\n"
+    "  --add FILE             put a file in the guest's starting directory (repeatable)\n"
+    "  --boot-option WORD     add a word to the kernel's command line (repeatable)\n"
+    "  --iso FILE             boot this CD image instead of Gaston's\n"
+    "  --kernel FILE          boot a 32-bit Multiboot or a Linux kernel instead\n"
+    "\nThe run:\n"
+    "  --headless             no display; without --exec, exit after the first frame\n"
+    "  --stay                 with --headless, go on to the shell instead\n"
+    "  --vnc                  show the display over VNC, as when there is no window system\n"
+    "  --screenshot FILE.png  save the display as it was at the last frame\n"
+    "  --timeout SECONDS      give up after this long, with status 124\n"
+    "  --gdb                  wait for your own gdb, and say how to start it\n"
+    "  --program NAME|FILE    give gdb the symbols of this user program too\n"
+    "\nThe machine:\n"
+    "  --firmware bios|uefi   (default: bios)\n"
+    "  --memory SIZE          the guest's RAM, such as 2G (default: 512M)\n"
+    "  --kvm                  run the guest's CPU on this one, instead of emulating it\n"
+    "  --allow-reboot         do not take an unannounced reset for a triple fault\n"
+    "  --qemu PATH            (default: $QEMU, or qemu-system-x86_64)\n"
+    "\nThe GPU:\n"
+    "  --link auto|proxy|vfio-user|none\n"
+    "                         how it is attached (default: the best that this QEMU has)\n"
+    "  --pci-bus ID           plug it into a bus that the QEMU arguments create\n";
+
+static _Noreturn void print_help(const struct run_options *options)
+{
+    printf("Usage: %s [OPTION]... [-- QEMU ARGUMENT...]\n", program_invocation_short_name);
+    puts(options->start_gdb
+             ? "Boots as `gaston run` does, and opens gdb just before the first register write."
+             : "Boots Gaston in QEMU with the GPU attached. The guest's console is this terminal;\n"
+               "Ctrl-] quits.");
+    printf("%s%s", help, card_help);
+    exit(EXIT_SUCCESS);
+}
+
+static void take_option(struct run_options *options, int option, const char *value)
+{
+    static const char *const firmwares[] = {"bios", "uefi", NULL};
+
+    switch (option) {
+    case OPTION_ADD:
+        options->files.list[options->files.count++] = value;
+        break;
+    case OPTION_ALLOW_REBOOT:
+        options->allow_reboot = true;
+        break;
+    case OPTION_BOOT_OPTION:
+        options->boot_options.list[options->boot_options.count++] = value;
+        break;
+    case OPTION_EXEC:
+        if (options->exec)
+            fail_usage("--exec was given twice; separate commands with ; instead");
+        options->exec = value;
+        break;
+    case OPTION_FIRMWARE:
+        options->firmware = choice_argument("--firmware", value, firmwares);
+        break;
+    case OPTION_GDB:
+        options->gdb = true;
+        break;
+    case OPTION_HEADLESS:
+        options->headless = true;
+        break;
+    case OPTION_ISO:
+        options->iso = value;
+        break;
+    case OPTION_KERNEL:
+        options->kernel = value;
+        break;
+    case OPTION_KVM:
+        options->kvm = true;
+        break;
+    case OPTION_LINK:
+        options->link = choice_argument("--link", value, link_names);
+        break;
+    case OPTION_MEMORY:
+        options->memory = size_argument("--memory", value, MIB);
+        break;
+    case OPTION_PCI_BUS:
+        options->pci_bus = value;
+        break;
+    case OPTION_PROGRAM:
+        options->program = value;
+        break;
+    case OPTION_QEMU:
+        options->qemu = value;
+        break;
+    case OPTION_SCREENSHOT:
+        options->screenshot = value;
+        break;
+    case OPTION_STAY:
+        options->stay = true;
+        break;
+    case OPTION_TIMEOUT:
+        options->timeout = seconds_argument("--timeout", value);
+        break;
+    case OPTION_VNC:
+        options->vnc = true;
+        break;
+    case 'h':
+        print_help(options);
+    default:
+        if (!card_option(&options->card, option, value))
+            suggest_help();
+    }
+}
+
+static void check_combination(const struct run_options *options)
+{
+    const struct card_options *card = &options->card;
+
+    if (options->iso && options->kernel)
+        fail_usage("give --iso or --kernel, not both");
+    if (options->headless && options->vnc)
+        fail_usage("give --headless or --vnc, not both");
+    if (options->exec && !*options->exec)
+        fail_usage("--exec needs a command line");
+    if (options->program && !options->gdb)
+        fail_usage("--program is for gdb: add --gdb");
+    if (options->memory < LEAST_MEMORY || options->memory > MOST_MEMORY || options->memory % MIB)
+        fail_usage("--memory must be a whole number of megabytes from 8M to 1024G");
+    if (qemu_option_given(options, "-m"))
+        fail_usage("use --memory instead of QEMU's -m: the GPU has to share that RAM");
+    if (options->link == LINK_NONE &&
+        (card->trace || card->strict || card->misbehaviour || card->engine || options->pci_bus))
+        fail_usage("--link none attaches no GPU, so the GPU's other options would do nothing");
+}
+
+static void check_input(const struct run_options *options, const char *path)
+{
+    const char *outputs[] = {options->screenshot, options->card.trace};
+    struct stat status;
+
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        fail("cannot read %s: %m", path);
+    if (S_ISDIR(status.st_mode))
+        fail("cannot read %s: it is a folder", path);
+
+    for (unsigned i = 0; i < sizeof outputs / sizeof *outputs; i++)
+        if (outputs[i] && same_file(path, outputs[i]))
+            fail("%s is needed for the run, and would be overwritten by it", path);
+}
+
+static void check_files(const struct run_options *options)
+{
+    const char *screenshot = options->screenshot;
+    const char *trace = options->card.trace;
+
+    check_input(options, options->kernel ? options->kernel : options->iso);
+    for (unsigned i = 0; i < options->files.count; i++)
+        check_input(options, options->files.list[i]);
+
+    if (screenshot)
+        check_writable(screenshot);
+    if (screenshot && trace && (strcmp(screenshot, trace) == 0 || same_file(screenshot, trace)))
+        fail("--screenshot and --trace both name %s", trace);
+}
+
+void run_options_parse(struct run_options *options, int argc, char **argv)
+{
+    options->qemu = default_qemu();
+    options->memory = DEFAULT_MEMORY;
+    options->files.list = allocate(argc * sizeof(char *));
+    options->boot_options.list = allocate(argc * sizeof(char *));
+
+    /* The leading "-" has getopt report a stray word as option 1, and not pass it on to QEMU. */
+    for (int option; (option = getopt_long(argc, argv, "-h", long_options, NULL)) != -1;) {
+        if (option == 1)
+            fail_usage("unexpected argument '%s'; arguments for QEMU go after --", optarg);
+        take_option(options, option, optarg);
+    }
+    options->qemu_arguments = (struct values){(const char **)argv + optind, argc - optind};
+    check_combination(options);
+
+    options->own_guest = !options->iso && !options->kernel;
+    if (options->own_guest)
+        options->iso = data_path("gaston.iso");
+    check_files(options);
+}
+
+bool qemu_option_given(const struct run_options *options, const char *name)
+{
+    for (unsigned i = 0; i < options->qemu_arguments.count; i++) {
+        const char *argument = options->qemu_arguments.list[i];
+
+        /* QEMU takes one dash or two. */
+        if (strcmp(argument + (strncmp(argument, "--", 2) == 0), name) == 0)
+            return true;
+    }
+    return false;
+}
+
+const char *default_qemu(void)
+{
+    const char *qemu = getenv("QEMU");
+
+    return qemu && *qemu ? qemu : "qemu-system-x86_64";
+}

@@ -1,0 +1,59 @@
+/* The command line of `gaston run` and `gaston gdb`. */
+#pragma once
+
+#include <stdint.h>
+
+#include "host/link/card.h"
+
+enum firmware {
+    FIRMWARE_BIOS,
+    FIRMWARE_UEFI,
+};
+
+/* The values of an option that may be repeated. */
+struct values {
+    const char **list;
+    unsigned count;
+};
+
+struct run_options {
+    /* The guest */
+    const char *iso; /* exactly one of these two is set */
+    const char *kernel;
+    bool own_guest; /* our ISO, by default, which speaks kernel/launcher.h's protocol */
+    const char *exec;
+    struct values files;
+    struct values boot_options;
+
+    /* The machine */
+    const char *qemu;
+    struct values qemu_arguments;
+    enum firmware firmware;
+    uint64_t memory;
+    bool kvm;
+    bool allow_reboot;
+
+    /* The GPU */
+    enum link_kind link;
+    const char *pci_bus;
+    struct card_options card;
+
+    /* The run */
+    bool headless;
+    bool stay;
+    bool vnc;
+    const char *screenshot;
+    double timeout; /* or 0 */
+    bool gdb;
+    bool start_gdb;
+    const char *program;
+};
+
+/* Ends the command if anything is wrong with them, or with the files that they name. */
+void run_options_parse(struct run_options *options, int argc, char **argv);
+
+/* Whether this QEMU option, such as "-display", came after `--`. */
+bool qemu_option_given(const struct run_options *options, const char *name);
+
+/* $QEMU, or the usual name. */
+const char *default_qemu(void);

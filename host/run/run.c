@@ -1,0 +1,169 @@
+/* `gaston run`: chooses a link, starts the machine, and turns its ending into an exit status. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "host/gdb/support.h"
+#include "host/link/attach.h"
+#include "host/run/session.h"
+#include "host/subcommands.h"
+#include "host/util/error.h"
+#include "host/util/signals.h"
+
+#define NO_GPU "booting with no GPU; Gaston then draws with its software device"
+
+static enum link_kind choose_link(const struct run_options *options)
+{
+    if (options->link == LINK_NONE)
+        return LINK_NONE;
+
+    char *devices = qemu_devices(options->qemu);
+    if (!devices && errno)
+        fail("cannot run %s: %m; `gaston doctor` says what to install", options->qemu);
+    if (!devices)
+        fail("%s does not behave like QEMU: `-device help` failed", options->qemu);
+
+    enum link_kind link = options->link;
+    if (link == LINK_AUTO)
+        link = qemu_has_link(devices, LINK_VFIO_USER) ? LINK_VFIO_USER : LINK_PROXY;
+
+    if (!qemu_has_link(devices, link)) {
+        if (options->link != LINK_AUTO)
+            fail("--link %s needs the device %s, which %s lacks%s", link_names[link],
+                 link_device(link), options->qemu,
+                 link == LINK_VFIO_USER ? " (it came with QEMU 10.1)" : "");
+        say("%s has neither %s nor %s, so " NO_GPU, options->qemu, link_device(LINK_VFIO_USER),
+            link_device(LINK_PROXY));
+        link = LINK_NONE;
+    }
+    free(devices);
+    return link;
+}
+
+static void check_kvm(void)
+{
+    if (access("/dev/kvm", R_OK | W_OK) != 0)
+        fail("--kvm cannot use /dev/kvm: %s; %s, or drop --kvm", strerror(errno),
+             errno == EACCES ? "join the group kvm" : "turn virtualisation on");
+}
+
+static void start_timer(double seconds)
+{
+    struct itimerval timer = {0};
+
+    /* A microsecond more, since a time of zero would mean no timer. */
+    long long microseconds = seconds * 1e6 + 1;
+    timer.it_value.tv_sec = microseconds / 1000000;
+    timer.it_value.tv_usec = microseconds % 1000000;
+    setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+/* How QEMU ended, if that was not our doing. A user who closes its window has simply finished. */
+static int explain_qemu(const struct run_options *options, int status, bool started)
+{
+    if (WIFSIGNALED(status))
+        say("QEMU died: %s", strsignal(WTERMSIG(status)));
+    else if (!started)
+        say("QEMU could not start%s", options->kvm ? "; if KVM is the cause, drop --kvm" : "");
+    else if (status != 0)
+        say("QEMU exited with status %d", WEXITSTATUS(status));
+    else if (!options->gdb && (options->exec || (options->headless && !options->stay)))
+        say("QEMU quit before the guest had finished");
+    else
+        return EXIT_SUCCESS;
+    return EXIT_CRASH;
+}
+
+static int run(const struct run_options *options)
+{
+    static struct machine machine;
+    enum link_kind link = choose_link(options);
+    struct trace *trace = trace_open(options->card.trace, options->gdb);
+    int signals = signals_open();
+
+    if (options->timeout)
+        start_timer(options->timeout);
+
+    struct outcome outcome = {ENDED_BY_QEMU, 0};
+    bool started;
+    int qemu_status;
+    for (;;) {
+        started = machine_start(&machine, options, link, trace, signals);
+        if (started && options->link == LINK_AUTO && link != LINK_NONE)
+            say("the GPU is attached through the %s link", link_names[link]);
+        if (started)
+            outcome = session_run(&machine, options, signals);
+        qemu_status = machine_end(&machine);
+
+        /* kvm_shim.c cannot help a QEMU that hides its symbols. */
+        if (started || link != LINK_PROXY || !WIFSIGNALED(qemu_status) ||
+            WTERMSIG(qemu_status) != SIGSEGV)
+            break;
+        if (options->link != LINK_AUTO)
+            fail("--link proxy cannot work: this QEMU's proxy device crashes as it starts");
+        say("this QEMU's proxy device crashes as it starts, so " NO_GPU);
+        link = LINK_NONE;
+    }
+
+    int pending = started ? 0 : signals_take(signals);
+    if (pending)
+        outcome = (struct outcome){ENDED_BY_SIGNAL, pending};
+
+    bool saved = trace_close(trace);
+    if (machine.display.captured) {
+        display_save(&machine.display, options->screenshot);
+    } else if (options->screenshot && started) {
+        say("%s was not written: no picture was taken", options->screenshot);
+        saved = false;
+    }
+
+    switch (outcome.ending) {
+    case ENDED_BY_SIGNAL:
+        if (outcome.status != SIGALRM)
+            signals_die(outcome.status);
+        say("timed out after %g seconds", options->timeout);
+        return EXIT_TIMEOUT;
+    case ENDED_BY_CRASH:
+        return EXIT_CRASH;
+    case ENDED_BY_QEMU:
+        outcome.status = explain_qemu(options, qemu_status, started);
+        break;
+    default:
+        break;
+    }
+    return outcome.status == 0 && !saved ? EXIT_FAILURE : outcome.status;
+}
+
+static int parse_and_run(struct run_options *options, int argc, char **argv)
+{
+    /* If one of the standard three is closed, a socket of ours must not take its number. */
+    int spare;
+    while ((spare = open("/dev/null", O_RDWR)) >= 0 && spare <= STDERR_FILENO)
+        continue;
+    close(spare);
+
+    run_options_parse(options, argc, argv);
+    if (options->kvm)
+        check_kvm();
+    gdb_support_check(options);
+    return run(options);
+}
+
+int run_main(int argc, char **argv)
+{
+    static struct run_options options;
+
+    return parse_and_run(&options, argc, argv);
+}
+
+int gdb_main(int argc, char **argv)
+{
+    static struct run_options options = {.gdb = true, .start_gdb = true};
+
+    return parse_and_run(&options, argc, argv);
+}

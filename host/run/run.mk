@@ -1,0 +1,17 @@
+# `make run` and `make debug`. ARGS='...' passes options on to the gaston command.
+
+.PHONY: run debug
+
+run: ## Boot Gaston in QEMU (with no display: print the log and save build/julia.png)
+	$(call prepare,run,all)
+ifeq ($(DISPLAY)$(WAYLAND_DISPLAY),)
+	@$(BUILD)/gaston run --qemu '$(QEMU)' --headless --screenshot $(BUILD)/julia.png $(ARGS)
+	@echo 'There is no display, so the picture was saved as $(BUILD)/julia.png.'
+	@echo 'For the shell in this terminal, and the screen over VNC: $(BUILD)/gaston run'
+else
+	@$(BUILD)/gaston run --qemu '$(QEMU)' $(ARGS)
+endif
+
+debug: ## Boot it in gdb, stopped before the first register write (ARGS='--firmware uefi')
+	$(call prepare,run debug,all)
+	@$(BUILD)/gaston gdb --qemu '$(QEMU)' $(ARGS)

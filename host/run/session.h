@@ -1,0 +1,26 @@
+/* A running machine, watched until something ends the run. */
+#pragma once
+
+#include "host/run/machine.h"
+
+/* The exit statuses that are not the guest's own. They follow timeout(1). */
+enum {
+    EXIT_TIMEOUT = 124,
+    EXIT_CRASH = 125,
+};
+
+enum ending {
+    ENDED_NOT_YET,
+    ENDED_NORMALLY,  /* with `status` */
+    ENDED_BY_SIGNAL, /* `status` is its number; SIGALRM is the time-out */
+    ENDED_BY_CRASH,  /* of the guest or the link, and the user has been told */
+    ENDED_BY_QEMU,   /* it has gone, and its wait status says why */
+};
+
+struct outcome {
+    enum ending ending;
+    int status;
+};
+
+/* Lets the guest run. */
+struct outcome session_run(struct machine *machine, const struct run_options *options, int signals);

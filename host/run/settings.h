@@ -1,0 +1,7 @@
+/* What the guest is told before it starts: see kernel/launcher.h. */
+#pragma once
+
+#include "host/run/options.h"
+#include "host/util/process.h"
+
+void settings_add(struct command *qemu, const struct run_options *options);

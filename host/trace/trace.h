@@ -1,0 +1,21 @@
+/* Where the device's events go: to the trace file, to gdb, and, if they are advice, to the user. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "gpu/device/events.h"
+
+struct trace;
+
+/* `path` may be NULL. The file is left as it was until there is something to put in it. */
+struct trace *trace_open(const char *path, bool keep_history);
+
+struct dpvm_observer trace_observer(struct trace *trace);
+
+/* The device must have stopped. False, after saying why, if the file could not be written. */
+bool trace_close(struct trace *trace);
+
+/* How many lines there have been, and a copy of a recent one, or NULL if it is too old. */
+uint64_t trace_count(struct trace *trace);
+char *trace_line(struct trace *trace, uint64_t number);

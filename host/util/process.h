@@ -1,0 +1,51 @@
+/* Other programs. They get a list of arguments and never a shell, so users' text stays text. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+enum {
+    COMMAND_MAX_SHARED = 32
+};
+
+struct command {
+    char **arguments; /* ends with NULL */
+    unsigned count;
+    int shared[COMMAND_MAX_SHARED];
+    unsigned shared_count;
+    int output;      /* where its standard output goes, or 0 for ours */
+    bool silent;     /* drops its standard error */
+    bool foreground; /* it gets the terminal: our standard input, and Ctrl-C */
+    int preload;     /* a shared descriptor of a library for LD_PRELOAD, or 0 */
+};
+
+struct process {
+    pid_t id;
+    int ended; /* a descriptor that becomes readable when it has */
+};
+
+/* Adds one argument. */
+__attribute__((format(printf, 2, 3))) void command_add(struct command *command, const char *text,
+                                                       ...);
+
+/* Adds an option and its value. */
+__attribute__((format(printf, 3, 4))) void
+command_option(struct command *command, const char *option, const char *value, ...);
+
+/* Hands a descriptor over to the program, under the same number, which this returns. */
+int command_share(struct command *command, int descriptor);
+
+/* Uses the command up. The program cannot outlive us. False, with errno, if it cannot be run. */
+bool process_start(struct process *process, struct command *command);
+
+/* Gives it that long to end (or for ever, if negative), then kills it. Returns its wait status. */
+int process_finish(struct process *process, int milliseconds);
+
+/* Runs a short command. Returns what it printed, or NULL: with errno 0 if it ran and failed. */
+char *command_output(struct command *command);
+
+/* A file that lives in memory, and goes when the last descriptor for it is closed. */
+int memory_file(const void *contents, size_t bytes);
+
+/* The name under which a process opens one of its own descriptors again. */
+#define DESCRIPTOR_PATH "/proc/self/fd/%d"

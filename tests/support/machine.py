@@ -1,0 +1,196 @@
+"""Boots Gaston for a test.
+
+    result = run("--exec", "ls")                 a whole run: returncode, stdout, stderr
+    with Machine(firmware="uefi") as machine:    a run to talk to, which goes on to the shell
+        machine.expect("[$] $")
+
+Both take options of `gaston run`, and these keywords: machine ("q35" or "pc"), firmware, vga, link,
+qemu_arguments and timeout. The variables QEMU and LINK choose the emulator and the default link.
+"""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+from support import GASTON, julia
+from support.qmp import Qmp
+
+QEMU = os.environ.get("QEMU") or "qemu-system-x86_64"
+LINK = os.environ.get("LINK") or "auto"
+TIMEOUT = 120
+
+TEXT_ADDRESS = 0xB8000
+COLUMNS, ROWS = 80, 25
+
+KEY_NAMES = {
+    " ": "spc", "\n": "ret", "\t": "tab", "-": "minus", "=": "equal", ".": "dot", ",": "comma",
+    "/": "slash", ";": "semicolon", "'": "apostrophe", "\\": "backslash",
+    "[": "bracket_left", "]": "bracket_right", "`": "grave_accent",
+}
+UNSHIFTED = dict(zip('~!@#$%^&*()_+{}|:"<>?', "`1234567890-=[]\\;',./"))
+
+
+def command(*options, machine=None, firmware=None, vga=None, link=LINK, qemu_arguments=(),
+            timeout=TIMEOUT, headless=True):
+    """The command line. Later options override earlier ones."""
+    line = [GASTON, "run", "--qemu", QEMU, "--link", link, "--timeout", timeout]
+    line += ["--headless"] if headless else []
+    line += ["--firmware", firmware] if firmware else []
+    line += [*options, "--"]
+    line += ["-machine", machine] if machine else []
+    line += ["-vga", vga] if vga else []
+    return [str(word) for word in [*line, *qemu_arguments]]
+
+
+def run(*options, input="", timeout=TIMEOUT, cwd=None, env=None, **choices):
+    """Runs headless to the end: of the first frame, or of --exec."""
+    return subprocess.run(
+        command(*options, timeout=timeout, **choices), input=input, capture_output=True,
+        text=True, errors="replace", timeout=timeout + 30, cwd=cwd, env=env)
+
+
+def wait_until(condition, what, timeout=TIMEOUT):
+    """Returns the condition's first true value. `what` may be a function, to give fresh detail."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up on {what() if callable(what) else what}"
+        time.sleep(0.02)
+    return value
+
+
+class Output:
+    """What a process writes to a descriptor, gathered in the background."""
+
+    def __init__(self, descriptor):
+        self.data = bytearray()
+        self.position = 0
+        self.ended = False
+        self.changed = threading.Condition()
+        threading.Thread(target=self._gather, args=(descriptor,), daemon=True).start()
+
+    def _gather(self, descriptor):
+        while not self.ended:
+            try:
+                more = os.read(descriptor, 65536)
+            except OSError:  # how a pseudo-terminal ends
+                more = b""
+            with self.changed:
+                self.data += more
+                self.ended = not more
+                self.changed.notify_all()
+
+    @property
+    def text(self):
+        return self.data.decode(errors="replace")
+
+    def expect(self, pattern, timeout=TIMEOUT):
+        """Waits for a regular expression, after the end of the last match. Returns the match."""
+        def search():
+            return re.search(pattern, self.text[self.position:])
+
+        with self.changed:
+            self.changed.wait_for(lambda: search() or self.ended, timeout)
+            match = search()
+        assert match, f"no {pattern!r} in:\n{self.text[self.position:][-3000:]}"
+        self.position += match.end()
+        return match
+
+    def finish(self):
+        with self.changed:
+            assert self.changed.wait_for(lambda: self.ended, TIMEOUT), "the output did not end"
+
+
+class Machine:
+    """A running `gaston run --headless --stay`."""
+
+    def __init__(self, *options, qemu_arguments=(), stay=True, env=None, **choices):
+        self.folder = Path(tempfile.mkdtemp(prefix="gaston-test-"))
+        monitor = ["-qmp", f"unix:{self.folder}/qmp,server=on,wait=off"]
+        line = command(*options, *(["--stay"] if stay else []),
+                       qemu_arguments=[*monitor, *qemu_arguments], **choices)
+
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(line, stdin=pipe, stdout=pipe, stderr=pipe, env=env,
+                                        bufsize=0)
+        self.console = Output(self.process.stdout.fileno())
+        self.errors = Output(self.process.stderr.fileno())
+        self._qmp = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.process.send_signal(signal.SIGTERM)
+        try:
+            self.wait()
+        finally:
+            self.process.kill()
+            if self._qmp:
+                self._qmp.close()
+            shutil.rmtree(self.folder)
+            print(self.console.text[-4000:], self.errors.text)  # shown if the test fails
+
+    def wait(self):
+        """Waits for the run to end, and returns its status."""
+        status = self.process.wait(TIMEOUT)
+        self.console.finish()
+        self.errors.finish()
+        return status
+
+    # The serial console
+
+    def expect(self, pattern, timeout=TIMEOUT):
+        return self.console.expect(pattern, timeout)
+
+    def send(self, text):
+        self.process.stdin.write(text.encode())
+
+    # QEMU
+
+    def qmp(self, name, /, **arguments):
+        def connect():
+            assert self.process.poll() is None, self.errors.text
+            try:
+                return Qmp(self.folder / "qmp", TIMEOUT)
+            except (FileNotFoundError, ConnectionRefusedError):
+                return None
+
+        self._qmp = self._qmp or wait_until(connect, "QMP")
+        return self._qmp(name, **arguments)
+
+    def monitor(self, line):
+        return self.qmp("human-monitor-command", **{"command-line": line})
+
+    def press(self, *keys):
+        """Presses keys together on the PS/2 keyboard, by QEMU's names: press("ctrl", "c")."""
+        for down, order in (True, keys), (False, keys[::-1]):
+            for key in order:
+                data = {"down": down, "key": {"type": "qcode", "data": key}}
+                self.qmp("input-send-event", events=[{"type": "key", "data": data}])
+        time.sleep(0.02)  # the keyboard's queue is short
+
+    def type(self, text):
+        for character in text:
+            plain = UNSHIFTED.get(character, character.lower())
+            self.press(*(["shift"] if plain != character else []), KEY_NAMES.get(plain, plain))
+
+    def screendump(self):
+        """The display, as an array of rows of (red, green, blue)."""
+        self.qmp("screendump", filename=str(self.folder / "screen.ppm"))
+        return julia.load(self.folder / "screen.ppm")
+
+    def memory(self, address, size):
+        """Bytes at a physical address."""
+        self.qmp("pmemsave", val=address, size=size, filename=str(self.folder / "memory"))
+        return (self.folder / "memory").read_bytes()
+
+    def screen_text(self):
+        """The 25 lines at 0xB8000."""
+        cells = self.memory(TEXT_ADDRESS, COLUMNS * ROWS * 2)[::2].decode("cp437")
+        return "\n".join(cells[at:at + COLUMNS].rstrip() for at in range(0, len(cells), COLUMNS))

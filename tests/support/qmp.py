@@ -1,0 +1,30 @@
+"""A client for QMP, QEMU's control protocol."""
+
+import json
+import socket
+
+
+class Qmp:
+    def __init__(self, path, timeout):
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.settimeout(timeout)
+        try:
+            self.socket.connect(str(path))
+        except OSError:
+            self.socket.close()
+            raise
+        self.stream = self.socket.makefile("rw")
+        self("qmp_capabilities")
+
+    def __call__(self, command, /, **arguments):
+        print(json.dumps({"execute": command, "arguments": arguments}), file=self.stream, flush=True)
+        for line in self.stream:
+            answer = json.loads(line)
+            assert "error" not in answer, answer
+            if "return" in answer:
+                return answer["return"]
+        raise EOFError("QEMU has gone")
+
+    def close(self):
+        self.stream.close()
+        self.socket.close()
