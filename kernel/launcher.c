@@ -36,6 +36,11 @@ static void send_and_wait(const char *line)
         sleep_for(ANSWER_POLL);
 }
 
+void launcher_report_ready(void)
+{
+    send("ready\n");
+}
+
 void launcher_report_frame(void)
 {
     send_and_wait("frame\n");
@@ -47,6 +52,11 @@ void launcher_report_exit(int status)
 
     snprintf(line, sizeof line, "exit %d\n", status);
     send_and_wait(line);
+}
+
+void launcher_report_reboot(void)
+{
+    send_and_wait("reboot\n");
 }
 
 void launcher_report_panic(void)

@@ -8,10 +8,12 @@
  *     opt/gaston/files      a tar archive to unpack into the starting directory
  *     opt/gaston/options    more words for the boot command line
  *
- * Events leave as lines on COM2. After the first two the guest stands still until the launcher
+ * Events leave as lines on COM2. After the first three the guest stands still until the launcher
  * answers with any one byte, so that it can take a screenshot.
  *     frame      a finished picture is on the screen
  *     exit N     the command line, or the machine, has ended with status N
+ *     reboot     the reset that follows is meant
+ *     ready      programs are about to run, and what is typed from now on is theirs
  *     panic      the kernel has stopped; the console says why
  */
 #pragma once
@@ -30,6 +32,8 @@ struct launcher_settings {
 extern struct launcher_settings launcher;
 
 void launcher_init(void);
+void launcher_report_ready(void);
 void launcher_report_frame(void);
 void launcher_report_exit(int status);
+void launcher_report_reboot(void);
 void launcher_report_panic(void);

@@ -8,6 +8,7 @@
 #include "kernel/paging.h"
 #include "kernel/pci.h"
 #include "kernel/serial.h"
+#include "kernel/system.h"
 #include "kernel/terminal.h"
 #include "kernel/trap.h"
 #include "vga/display.h"
@@ -39,6 +40,5 @@ void kernel_main(const struct boot_record *record)
     pci_print_devices();
     display_init();
 
-    for (;;)
-        terminal_read_key(FOREVER);
+    system_start();
 }

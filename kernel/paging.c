@@ -101,11 +101,6 @@ void *map_framebuffer(uint64_t address, size_t size)
     return map_in_window(address, size, PTE_DATA | PTE_WRITE_COMBINING);
 }
 
-void *map_stack(uint64_t address, size_t size)
-{
-    return map_in_window(address, size, PTE_DATA);
-}
-
 bool kernel_can_read(const void *pointer)
 {
     if (!kernel_page_table || (uint64_t)pointer < BOOT_DIRECT_MAP)

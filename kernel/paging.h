@@ -2,7 +2,8 @@
  * Page tables, and the kernel's half of every address space:
  *
  *     ffff8000_00000000   the direct map of RAM and of the first 4 GiB
- *     ffffff80_00000000   devices' memory and kernel stacks, in the order they were asked for
+ *     ffffff80_00000000   devices' memory, in the order it was asked for
+ *     ffffffff_00000000   the processes' kernel stacks
  *     ffffffff_80100000   the kernel's code and variables
  */
 #pragma once
@@ -31,9 +32,6 @@ void paging_init(const struct boot_record *boot);
 /* These map a device's memory for good. Stores to registers go out one by one, and in order. */
 void *map_registers(uint64_t address, size_t size);
 void *map_framebuffer(uint64_t address, size_t size);
-
-/* Maps RAM for good, above an unmapped page that catches an overflow. Returns the lowest byte. */
-void *map_stack(uint64_t address, size_t size);
 
 /*
  * Finds the entry for an address at the given level. If a table on the way is missing it is

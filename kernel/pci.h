@@ -92,3 +92,4 @@ bool pci_enable_msi(const struct pci_device *device, interrupt_handler *handler,
 void pci_print_devices(void);
 const char *pci_class_name(const struct pci_device *device);
 const char *pci_device_name(const struct pci_device *device);
+const char *pci_capability_name(uint8_t id);

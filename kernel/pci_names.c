@@ -48,6 +48,23 @@ const char *pci_device_name(const struct pci_device *device)
     return "unknown";
 }
 
+const char *pci_capability_name(uint8_t id)
+{
+    static const char *const names[] = {
+        [0x01] = "power management",
+        [0x04] = "slot identification",
+        [PCI_CAPABILITY_MSI] = "MSI",
+        [PCI_CAPABILITY_VENDOR] = "vendor-specific",
+        [0x0c] = "hot plug",
+        [0x0d] = "subsystem",
+        [0x10] = "PCI Express",
+        [PCI_CAPABILITY_MSIX] = "MSI-X",
+        [0x12] = "SATA",
+    };
+
+    return id < COUNT_OF(names) && names[id] ? names[id] : "other";
+}
+
 static void print_first_memory_bar(const struct pci_device *device)
 {
     for (const struct pci_bar *bar = device->bars; bar < device->bars + PCI_BAR_COUNT; bar++) {

@@ -1,25 +1,36 @@
-/* Sleeping, with one thread of control: halt until an interrupt handler wakes the channel. */
+/* Sleeping and waking. With nothing else to run, the scheduler halts until an interrupt comes. */
 #include "kernel/sleep.h"
 
-#include "kernel/x86.h"
+#include "kernel/process/process.h"
 
-static const void *awaited;
+static int sleep(const void *channel, uint64_t deadline, bool interruptible)
+{
+    if (interruptible && signal_is_fatal(current))
+        return -EINTR;
+    if (clock_now() >= deadline)
+        return -ETIMEDOUT;
+
+    current->channel = channel;
+    current->deadline = deadline;
+    current->interruptible = interruptible;
+    current->state = PROCESS_SLEEPING;
+    scheduler_yield();
+
+    bool woken = current->channel == NULL;
+    current->channel = NULL;
+    if (interruptible && signal_is_fatal(current))
+        return -EINTR;
+    return woken ? 0 : -ETIMEDOUT;
+}
 
 int sleep_on(const void *channel, uint64_t deadline)
 {
-    awaited = channel;
-    while (awaited) {
-        if (clock_now() >= deadline)
-            return -ETIMEDOUT;
-        clock_interrupt_by(deadline);
-        wait_for_interrupt();
-    }
-    return 0;
+    return sleep(channel, deadline, true);
 }
 
 int sleep_uninterruptible(const void *channel, uint64_t deadline)
 {
-    return sleep_on(channel, deadline);
+    return sleep(channel, deadline, false);
 }
 
 void sleep_for(uint64_t duration)
@@ -29,6 +40,10 @@ void sleep_for(uint64_t duration)
 
 void wake_up(const void *channel)
 {
-    if (awaited == channel)
-        awaited = NULL;
+    FOR_EACH_PROCESS (process) {
+        if (process->channel == channel) {
+            process->channel = NULL;
+            scheduler_make_runnable(process);
+        }
+    }
 }

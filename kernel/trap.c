@@ -4,6 +4,8 @@
 #include "kernel/cpu.h"
 #include "kernel/interrupt.h"
 #include "kernel/panic.h"
+#include "kernel/process/process.h"
+#include "kernel/syscall/syscall.h"
 #include "kernel/x86.h"
 
 #define GATE_INTERRUPT 0x8e /* present; turns interrupts off on entry */
@@ -64,8 +66,22 @@ const char *exception_name(unsigned vector)
 
 void trap(struct trap_frame *frame)
 {
-    if (frame->vector >= VECTOR_FIRST_LEGACY)
+    bool from_user = frame->cs == USER_CODE;
+
+    if (frame->vector == VECTOR_SYSTEM_CALL) {
+        syscall_dispatch(frame);
+    } else if (frame->vector >= VECTOR_FIRST_LEGACY) {
         interrupt_dispatch(frame->vector);
-    else
+
+        /* Its time may be up, or the handler may have woken a process that deserves more. */
+        if (from_user)
+            scheduler_yield();
+    } else if (from_user && idt[frame->vector].stack != EMERGENCY_STACK) {
+        signal_user_fault(frame);
+    } else {
         panic_exception(frame);
+    }
+
+    if (from_user)
+        signal_exit_if_fatal();
 }

@@ -18,6 +18,7 @@ enum vector {
     VECTOR_FIRST_FREE = 48,   /* handed out by interrupt_allocate */
     VECTOR_SPURIOUS = 63,
     VECTOR_COUNT,
+    VECTOR_SYSTEM_CALL = 0x80, /* in a trap frame only */
 };
 
 /* The registers of the interrupted code, as they lie on the stack. */

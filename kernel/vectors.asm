@@ -6,7 +6,7 @@ VECTOR_COUNT equ 64                     ; as in trap.h
 HAS_ERROR_CODE equ 1 << 8 | 0x1f << 10 | 1 << 17 | 1 << 21 | 3 << 29
 
 extern trap
-global trap_entries, trap_return
+global trap_entries, trap_entry, trap_return
 
 section .text
 

@@ -45,6 +45,7 @@ static inline void outl(uint16_t port, uint32_t value)
 #define MSR_APIC_BASE 0x1b
 #define MSR_PAT 0x277
 #define MSR_EFER 0xc0000080
+#define MSR_FS_BASE 0xc0000100
 
 static inline uint64_t read_msr(uint32_t msr)
 {
@@ -69,6 +70,12 @@ static inline void write_msr(uint32_t msr, uint64_t value)
     })
 #define WRITE_CR(name, value) \
     __asm__ volatile("mov %0, %%" #name : : "r"((uint64_t)(value)) : "memory")
+
+/* Makes the processor forget the translations that it has cached. */
+static inline void flush_tlb(void)
+{
+    WRITE_CR(cr3, READ_CR(cr3));
+}
 
 /* The operand of lgdt and lidt. */
 struct table_pointer {

@@ -1,8 +1,8 @@
-/* echo [-n] WORD...: prints its arguments. */
-#include <err.h>
+/* Prints its arguments; with -n, no line end after them. */
 #include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
+
+#include "userland/lib/tool.h"
 
 int main(int argc, char **argv)
 {
@@ -12,8 +12,5 @@ int main(int argc, char **argv)
         printf("%s%s", argv[i], i + 1 < argc ? " " : "");
     if (newline)
         putchar('\n');
-
-    if (fflush(stdout) != 0 || ferror(stdout))
-        err(1, "cannot write");
-    return 0;
+    return tool_finish(0);
 }

@@ -62,3 +62,7 @@ void poll_wake_up(void);
 struct file *file_allocate(const struct file_operations *operations, unsigned flags);
 struct file *file_share(struct file *file);
 void file_release(struct file *file);
+
+/* Does a read for a file whose whole contents are these bytes. */
+long file_read_bytes(struct file *file, user_address buffer, size_t size, const char *contents,
+                     size_t length);

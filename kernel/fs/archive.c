@@ -1,0 +1,66 @@
+/* A ustar archive is a series of 512-byte blocks: a header, then the file's bytes, and so on. */
+#include "kernel/fs/archive.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "kernel/fs/node.h"
+#include "kernel/panic.h"
+
+#define BLOCK_SIZE 512
+#define TYPE_FILE '0'
+#define TYPE_DIRECTORY '5'
+
+/* A full field has no zero at its end. */
+struct header {
+    char name[100];
+    char mode_and_owner[24];
+    char size[12]; /* in octal */
+    char time_and_checksum[20];
+    char type;
+    char link_and_names[188];
+    char prefix[155];
+};
+
+static size_t read_size(const struct header *header)
+{
+    size_t size = 0;
+
+    for (size_t i = 0; i < sizeof header->size && header->size[i] >= '0'; i++)
+        size = size * 8 + (header->size[i] - '0');
+    return size;
+}
+
+static void unpack(const struct header *header, size_t size, const char *directory)
+{
+    enum node_type type = header->type == TYPE_DIRECTORY ? NODE_DIRECTORY : NODE_FILE;
+    char path[MAX_PATH];
+    struct node *node = NULL;
+
+    snprintf(path, sizeof path, "%s/%.*s/%.*s", directory, (int)sizeof header->prefix,
+             header->prefix, (int)sizeof header->name, header->name);
+    path_create(path, type, &node);
+    if (!node || node->type != type)
+        panic("cannot create %s", path);
+
+    if (type == NODE_FILE) {
+        if (node_resize(node, size))
+            panic("%s (%zu KiB) does not fit in memory; raise --memory", node->name, size / KIB);
+        memcpy(node->data, (const char *)header + BLOCK_SIZE, size);
+    }
+}
+
+void archive_unpack(const char *archive, size_t size, const char *directory)
+{
+    for (size_t at = 0; at + BLOCK_SIZE <= size && archive[at] != '\0';) {
+        const struct header *header = (const struct header *)(archive + at);
+        size_t file_size = read_size(header);
+
+        at += BLOCK_SIZE;
+        if (file_size > size - at)
+            panic("the archive ends in the middle of %.*s", (int)sizeof header->name, header->name);
+        if (header->type == TYPE_FILE || header->type == TYPE_DIRECTORY)
+            unpack(header, file_size, directory);
+        at += ROUND_UP(file_size, BLOCK_SIZE);
+    }
+}

@@ -1,0 +1,164 @@
+/* The table of nodes, and the bytes of regular files. */
+#include "kernel/fs/node.h"
+
+#include <linux/fcntl.h>
+#include <string.h>
+
+#include "kernel/pages.h"
+
+#define MAX_NODES 2048
+#define MAX_FILE_SIZE (4 * GIB)
+
+static const struct file_operations directory_operations = {.seekable = true};
+
+static struct node root = {
+    .type = NODE_DIRECTORY,
+    .references = 1,
+    .parent = &root,
+    .operations = &directory_operations,
+};
+struct node *const root_directory = &root;
+
+static struct node nodes[MAX_NODES];
+static size_t nodes_used; /* no node from here on has ever been used */
+
+/* The root is number 1, and the table follows. */
+size_t node_number(const struct node *node)
+{
+    return node == &root ? 1 : node - nodes + 2;
+}
+
+/* A directory keeps no list: its entries are the nodes that name it as their parent. */
+struct node *node_next_child(const struct node *directory, size_t number)
+{
+    for (size_t i = number > 1 ? number - 1 : 0; i < nodes_used; i++) {
+        if (nodes[i].parent == directory)
+            return &nodes[i];
+    }
+    return NULL;
+}
+
+struct node *node_create(struct node *directory, const char *name, enum node_type type)
+{
+    size_t i = 0;
+
+    while (i < MAX_NODES && nodes[i].type != NODE_UNUSED)
+        i++;
+    if (i == MAX_NODES)
+        return NULL;
+
+    nodes_used = MAX(nodes_used, i + 1);
+    nodes[i] = (struct node){
+        .type = type,
+        .references = 1,
+        .parent = directory,
+        .operations = type == NODE_FILE ? &regular_file_operations : &directory_operations,
+    };
+    memcpy(nodes[i].name, name, strnlen(name, MAX_NAME));
+    return &nodes[i];
+}
+
+void node_remove(struct node *node)
+{
+    node->parent = NULL;
+    node_release(node);
+}
+
+struct node *node_share(struct node *node)
+{
+    node->references++;
+    return node;
+}
+
+void node_release(struct node *node)
+{
+    if (--node->references == 0) {
+        node_resize(node, 0);
+        node->type = NODE_UNUSED;
+    }
+}
+
+struct node *node_start_running(struct node *node)
+{
+    node->running++;
+    return node_share(node);
+}
+
+void node_stop_running(struct node *node)
+{
+    node->running--;
+    node_release(node);
+}
+
+static void free_pages_from(struct node *node, size_t first)
+{
+    if (first < node->page_count) {
+        pages_free(virtual_to_physical(node->data) + first * PAGE_SIZE, node->page_count - first);
+        node->page_count = first;
+    }
+}
+
+/* Moves the file to a larger run of pages, with room to spare so that appending stays cheap. */
+static int grow(struct node *node, size_t needed)
+{
+    size_t count = MAX(needed, node->page_count + node->page_count / 2);
+    uint64_t pages = user_may_allocate(count) ? pages_allocate(count, PAGE_SIZE) : 0;
+
+    if (!pages)
+        return -ENOSPC;
+
+    memcpy(physical_to_virtual(pages), node->data, node->size);
+    free_pages_from(node, 0);
+    node->data = physical_to_virtual(pages);
+    node->page_count = count;
+    return 0;
+}
+
+int node_resize(struct node *node, size_t size)
+{
+    if (node->running)
+        return -ETXTBSY;
+    if (size > MAX_FILE_SIZE)
+        return -EFBIG;
+    if (PAGES_FOR(size) > node->page_count && grow(node, PAGES_FOR(size)))
+        return -ENOSPC;
+
+    if (size < node->size) {
+        free_pages_from(node, PAGES_FOR(size));
+        memset(node->data + size, 0, node->page_count * PAGE_SIZE - size);
+    }
+    node->size = size;
+    return 0;
+}
+
+static long regular_read(struct file *file, user_address buffer, size_t size)
+{
+    return file_read_bytes(file, buffer, size, file->node->data, file->node->size);
+}
+
+static long regular_write(struct file *file, user_address buffer, size_t size)
+{
+    struct node *node = file->node;
+    const void *source = user_readable(buffer, size);
+
+    if (!source)
+        return -EFAULT;
+    if (size == 0)
+        return 0;
+    if (file->flags & O_APPEND)
+        file->position = node->size;
+
+    int error = node_resize(node, MAX(node->size, file->position + size));
+    if (error)
+        return error;
+
+    memcpy(node->data + file->position, source, size);
+    file->position += size;
+    return (long)size;
+}
+
+const struct file_operations regular_file_operations = {
+    .read = regular_read,
+    .write = regular_write,
+    .seekable = true,
+};

@@ -1,0 +1,59 @@
+/* The file system: a tree of nodes in RAM, with no owners, permissions, links or times. */
+#pragma once
+
+#include "kernel/fs/file.h"
+
+#define MAX_NAME 255
+#define MAX_PATH 1024
+
+enum node_type {
+    NODE_UNUSED,
+    NODE_FILE,
+    NODE_DIRECTORY,
+    NODE_DEVICE,
+    NODE_REPORT
+};
+
+struct node {
+    enum node_type type;
+    unsigned references; /* its name, open files, working directories, running programs */
+    struct node *parent; /* NULL once it has been removed; the root is its own */
+    char name[MAX_NAME + 1];
+    const struct file_operations *operations;
+
+    /* A file's bytes, in contiguous pages. Those past `size` are zero. */
+    char *data;
+    size_t size;
+    size_t page_count;
+    unsigned running; /* how many processes have these pages mapped as their program */
+
+    void (*generate)(struct report *report);
+};
+
+extern struct node *const root_directory;
+extern const struct file_operations regular_file_operations;
+
+struct node *node_share(struct node *node);
+void node_release(struct node *node);
+
+/* A running program cannot be written to. */
+struct node *node_start_running(struct node *node);
+void node_stop_running(struct node *node);
+
+/* Every node has a number, from 1 up. Returns the directory's first entry after `number`. */
+size_t node_number(const struct node *node);
+struct node *node_next_child(const struct node *directory, size_t number);
+
+struct node *node_create(struct node *directory, const char *name, enum node_type type);
+void node_remove(struct node *node);
+int node_resize(struct node *node, size_t size);
+
+/* In path.c. Relative paths start at the current process's directory. */
+int path_find(const char *path, struct node **node);
+int path_create(const char *path, enum node_type type, struct node **node);
+int path_open(const char *path, unsigned flags, struct file **file);
+int path_remove(const char *path, bool directory);
+int path_rename(const char *from, const char *to);
+
+/* Writes the node's path at the end of the buffer and returns its start, or NULL if it has none. */
+const char *path_of(const struct node *node, char buffer[MAX_PATH]);

@@ -1,0 +1,97 @@
+/* Signals, and faults in ring 3. There are no handlers: a signal ends a process, or does nothing.
+ */
+#include <asm/signal.h>
+
+#include "kernel/log.h"
+#include "kernel/process/process.h"
+#include "kernel/process/space.h"
+#include "kernel/sleep.h"
+#include "kernel/x86.h"
+
+/* Those that Linux ignores by default, and those of job control, which does not exist here. */
+#define HARMLESS_SIGNALS                                                                     \
+    (SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH) | SIGNAL_BIT(SIGCONT) | \
+     SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU))
+
+static uint64_t fatal_signals(const struct process *process)
+{
+    return process->pending_signals & ~process->blocked_signals;
+}
+
+bool signal_is_fatal(const struct process *process)
+{
+    return fatal_signals(process) != 0;
+}
+
+/* Called on every way back to ring 3, where a process holds nothing of the kernel's. */
+void signal_exit_if_fatal(void)
+{
+    if (signal_is_fatal(current))
+        process_exit(__builtin_ctzl(fatal_signals(current)) + 1);
+}
+
+static void deliver(struct process *process, int signal)
+{
+    process->pending_signals |= SIGNAL_BIT(signal) & ~(process->ignored_signals | HARMLESS_SIGNALS);
+
+    if (process->state == PROCESS_SLEEPING && process->interruptible && signal_is_fatal(process))
+        scheduler_make_runnable(process);
+}
+
+static bool is_target(const struct process *process, int pid)
+{
+    if (pid > 0)
+        return process->pid == pid;
+    if (pid == -1)
+        return process != current;
+    return process->group == (pid == 0 ? current->group : -(long)pid);
+}
+
+int signal_send(int pid, int signal)
+{
+    int result = pid == INIT_PID ? -EPERM : -ESRCH;
+
+    if (signal < 0 || signal > MAX_SIGNAL)
+        return -EINVAL;
+
+    FOR_EACH_PROCESS (process) {
+        if (process->pid <= INIT_PID || !is_target(process, pid))
+            continue;
+
+        result = 0;
+        if (signal != 0)
+            deliver(process, signal);
+    }
+    return result;
+}
+
+static int signal_for(unsigned vector)
+{
+    switch (vector) {
+    case VECTOR_DIVIDE:
+    case VECTOR_X87:
+    case VECTOR_SIMD:
+        return SIGFPE;
+    case VECTOR_DEBUG:
+        return SIGTRAP;
+    case VECTOR_INVALID_OPCODE:
+        return SIGILL;
+    default:
+        return SIGSEGV;
+    }
+}
+
+void signal_user_fault(const struct trap_frame *frame)
+{
+    bool page_fault = frame->vector == VECTOR_PAGE_FAULT;
+    uint64_t address = READ_CR(cr2);
+
+    if (page_fault && space_grow_stack(current->space, address))
+        return;
+
+    kprintf("%s (process %d): %s", current->name, current->pid, exception_name(frame->vector));
+    if (page_fault)
+        kprintf(" on address %#lx", address);
+    kprintf(" at rip %#lx\n", frame->rip);
+    process_exit(signal_for(frame->vector));
+}

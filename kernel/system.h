@@ -1,0 +1,10 @@
+/* The step from a kernel to an operating system. */
+#pragma once
+
+#include <stdbool.h>
+
+/* False if the launcher or the boot entry asks for a command, the shell or the self-test. */
+bool system_wants_demo(void);
+
+/* Unpacks the files, starts /bin/init, and leaves the processor to the processes. */
+_Noreturn void system_start(void);
