@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userland/lib/check.h"
 #include "userland/lib/tool.h"
 
 #define DIRECTORY "/tests/"
-#define STATUS_SKIPPED 77
 
 static int passed;
 static int skipped;

@@ -4,7 +4,6 @@
 #include <ctype.h>
 #include <err.h>
 #include <errno.h>
-#include <spawn.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,11 +50,13 @@ int exit_status(int wait_status)
 
 int tool_run(char **command)
 {
-    pid_t child;
     int status;
 
-    errno = posix_spawnp(&child, command[0], NULL, NULL, command, environ);
-    if (errno != 0 || waitpid(child, &status, 0) < 0)
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0)
+        execvp(command[0], command);
+    if (child <= 0 || waitpid(child, &status, 0) < 0)
         err(127, "%s", command[0]);
     return exit_status(status);
 }
