@@ -1,6 +1,8 @@
 /* The kernel from start to finish. boot/entry.asm calls kernel_main. */
 #include "kernel/clock.h"
 #include "kernel/cpu.h"
+#include "kernel/demo.h"
+#include "kernel/gpu.h"
 #include "kernel/interrupt.h"
 #include "kernel/launcher.h"
 #include "kernel/log.h"
@@ -40,5 +42,10 @@ void kernel_main(const struct boot_record *record)
     pci_print_devices();
     display_init();
 
+    gpu_attach();
+    if (system_wants_demo())
+        demo_run();
+
+    gpu_file_init();
     system_start();
 }
