@@ -1,0 +1,28 @@
+/* Says which GPU a program would get, and what is free on it. */
+#include <err.h>
+#include <inttypes.h>
+
+#include "gpu/runtime/dpvm.h"
+#include "userland/lib/tool.h"
+
+int main(int argc, char **argv)
+{
+    tool_check_usage(argc, argv, 0, 0, "gpuinfo");
+
+    struct dpvm_connection *gpu = dpvm_open_managed_connection(NULL);
+    if (!gpu)
+        errx(1, "%s", dpvm_error());
+
+    const struct dpvm_info *info = dpvm_device_info(gpu);
+    printf("device:      %s\n", info->description);
+    printf("version:     %u\n", info->version);
+    printf("strict mode: %s\n", info->strict ? "on" : "off");
+
+    /* Ours is about to be free again. */
+    printf("contexts:    %u, %u free\n", info->contexts, info->free_contexts + 1);
+    printf("GPU memory:  %" PRIu64 " KiB, %" PRIu64 " KiB free\n", info->memory_bytes / 1024,
+           info->free_memory_bytes / 1024);
+
+    dpvm_close_managed_connection(gpu);
+    return tool_finish(0);
+}
