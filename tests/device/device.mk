@@ -1,0 +1,11 @@
+# The tests that start many threads, once more under ThreadSanitizer. gcc's lacks fences.
+
+tsan_CC := clang
+tsan_CFLAGS := -O1 -pthread -D_GNU_SOURCE -fsanitize=thread
+$(eval $(call flavour,tsan))
+
+$(BUILD)/tests/tsan/%: $(call objects,tsan,tests/unit/%.c tests/unit/rig.c) $(BUILD)/obj/tsan/libgpu.a
+	@mkdir -p $(@D)
+	$(call say,LD,$@) $(tsan_CC) -fsanitize=thread $^ -lcmocka $(HOST_GPU_LIBS) -o $@
+
+test-programs: $(BUILD)/tests/tsan/test_contexts $(BUILD)/tests/tsan/test_commands

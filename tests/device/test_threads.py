@@ -1,0 +1,22 @@
+"""The threaded device under ThreadSanitizer."""
+
+import os
+import subprocess
+
+import pytest
+
+from support import BUILD
+
+
+@pytest.mark.parametrize("engine", ["interp", "default"])
+@pytest.mark.parametrize("name", ["test_contexts", "test_commands"])
+def test_no_data_race(name, engine):
+    environment = dict(os.environ, TSAN_OPTIONS="halt_on_error=1")
+    if engine != "default":
+        environment["ENGINE"] = engine
+
+    # Older runtimes cannot cope with the address randomisation of newer Linux kernels.
+    command = ["setarch", "--addr-no-randomize", BUILD / "tests" / "tsan" / name]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=240)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "[  PASSED  ]" in result.stderr

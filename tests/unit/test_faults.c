@@ -1,0 +1,385 @@
+/* One test for each fault, named after it, that provokes it and checks what is reported. */
+#include <string.h>
+
+#include "tests/unit/rig.h"
+
+static void assert_says(struct dpvm_fault fault, const char *expected)
+{
+    char text[DPVM_FAULT_TEXT_BYTES];
+    dpvm_fault_describe(&fault, text, sizeof text);
+    if (!strstr(text, expected))
+        fail_msg("\"%s\" lacks \"%s\"", text, expected);
+}
+
+static struct dpvm_fault launch_to_fault(enum dpvm_fault_code expected)
+{
+    dpvm_cmd_launch_grid(COMMANDS, 1, 1, 1);
+    return rig_run_to_fault(expected);
+}
+
+static void append_word(uint32_t word)
+{
+    memcpy((char *)rig.commands.start + rig.commands.bytes, &word, sizeof word);
+    rig.commands.bytes += sizeof word;
+}
+
+TEST(NO_BUS_MASTER)
+{
+    dpvm_config_write(rig.device, RIG_PCI_COMMAND, 2, RIG_PCI_MEMORY);
+    rig_write(0, DPVM_REG_IRQ_ENABLE, 1);
+    dpvm_cmd_fill(COMMANDS, rig_address(rig_allocate(4)), 4, 1);
+    assert_says(rig_run_to_fault(DPVM_FAULT_NO_BUS_MASTER), "bus mastering is off");
+    assert_int_equal(rig.dma_accesses, 0);
+    assert_int_equal(rig.interrupts, 0);
+
+    /* Turning it off stops a launch that is under way. */
+    dpvm_config_write(rig.device, RIG_PCI_COMMAND, 2, RIG_PCI_MEMORY | RIG_PCI_BUS_MASTER);
+    rig_program("loop\n endloop");
+    dpvm_cmd_launch_grid(COMMANDS, 9, 1, 1);
+    rig_submit(0);
+    rig_await(0, DPVM_REG_COMMANDS_DONE, UINT32_MAX, 1);
+    dpvm_config_write(rig.device, RIG_PCI_COMMAND, 2, RIG_PCI_MEMORY);
+    assert_int_equal(rig_wait(0).code, DPVM_FAULT_NO_BUS_MASTER);
+}
+
+TEST(BAD_RING)
+{
+    rig_write(0, DPVM_REG_DOORBELL, RIG_RING_ENTRIES);
+    assert_says(rig_wait(0), "DOORBELL is out of range");
+
+    rig_write(1, DPVM_REG_CONTROL, DPVM_CONTROL_RING_ENABLE);
+    assert_says(rig_wait(1), "RING_ENTRIES is out of range");
+
+    rig_write(2, DPVM_REG_RING_BASE_LO, 8);
+    rig_write(2, DPVM_REG_CONTROL, DPVM_CONTROL_RING_ENABLE);
+    assert_says(rig_wait(2), "RING_BASE_LO");
+}
+
+TEST(NOT_MEMORY)
+{
+    *rig_page_entry(RIG_UNMAPPED) = RIG_RAM_BYTES | DPVM_PTE_VALID | DPVM_PTE_WRITABLE;
+    dpvm_cmd_fill(COMMANDS, RIG_UNMAPPED + 8, 4, 0);
+    assert_int_equal(rig_run_to_fault(DPVM_FAULT_NOT_MEMORY).where, RIG_RAM_BYTES + 8);
+
+    *rig_page_entry(RIG_UNMAPPED) =
+        RIG_GPU_BYTES | DPVM_PTE_VALID | DPVM_PTE_WRITABLE | DPVM_PTE_GPU_MEMORY;
+    dpvm_cmd_fill(COMMANDS, RIG_UNMAPPED, 4, 0);
+    rig_run_to_fault(DPVM_FAULT_NOT_MEMORY);
+}
+
+TEST(UNMAPPED)
+{
+    uint32_t *word = rig_allocate(4);
+    dpvm_cmd_fill(COMMANDS, rig_address(word), 4, 1);
+    dpvm_cmd_fill(COMMANDS, RIG_RAM_BYTES - 4, 8, 1);
+    dpvm_cmd_fill(COMMANDS, rig_address(word), 4, 2);
+    assert_says(rig_run_to_fault(DPVM_FAULT_UNMAPPED),
+                "+0x14 (fill), address 0x800000: the page is not");
+    assert_int_equal(*word, 1);
+    assert_int_equal(rig.ram[RIG_RAM_BYTES - 4], 0);
+
+    dpvm_cmd_fill(COMMANDS, UINT64_C(1) << 39, 4, 1); /* must not wrap round to page 0 */
+    assert_int_equal(rig_run_to_fault(DPVM_FAULT_UNMAPPED).where, UINT64_C(1) << 39);
+}
+
+TEST(READ_ONLY)
+{
+    uint64_t page = rig_address(rig_allocate(4));
+    *rig_page_entry(page) &= ~(uint64_t)DPVM_PTE_WRITABLE;
+
+    rig_program("load r0.x, buf0[0]");
+    dpvm_cmd_set_buffer(COMMANDS, 0, page, 4);
+    dpvm_cmd_launch_grid(COMMANDS, 1, 1, 1);
+    rig_run();
+
+    rig_program("atom.or null, buf0[0], 1");
+    assert_int_equal(launch_to_fault(DPVM_FAULT_READ_ONLY).where, page);
+}
+
+TEST(NOT_CONTIGUOUS)
+{
+    uint64_t pages = rig_address(rig_allocate(3 * DPVM_PAGE_BYTES));
+    *rig_page_entry(pages + DPVM_PAGE_BYTES) += DPVM_PAGE_BYTES;
+    dpvm_cmd_fill(COMMANDS, pages, 2 * DPVM_PAGE_BYTES, 1);
+    assert_int_equal(rig_run_to_fault(DPVM_FAULT_NOT_CONTIGUOUS).where, pages + DPVM_PAGE_BYTES);
+}
+
+TEST(MISALIGNED)
+{
+    dpvm_cmd_set_buffer(COMMANDS, 0, 0x1002, 4);
+    assert_int_equal(rig_run_to_fault(DPVM_FAULT_MISALIGNED).where, 0x1002);
+
+    rig.commands.bytes = 3;
+    rig_run_to_fault(DPVM_FAULT_MISALIGNED);
+}
+
+TEST(UNKNOWN_COMMAND)
+{
+    dpvm_cmd_flush_out_cache(COMMANDS);
+    append_word(0x7777);
+    assert_says(rig_run_to_fault(DPVM_FAULT_UNKNOWN_COMMAND), "+0x4 (0x7777)");
+}
+
+TEST(COMMAND_LENGTH)
+{
+    append_word(DPVM_CMD_FILL);
+    assert_int_equal(rig_run_to_fault(DPVM_FAULT_COMMAND_LENGTH).command, DPVM_CMD_FILL);
+
+    dpvm_cmd_set_domain(COMMANDS, 0, 0, 1, 1);
+    rig.commands.bytes -= 4;
+    rig_run_to_fault(DPVM_FAULT_COMMAND_LENGTH);
+}
+
+#define assert_refused(name, command) \
+    (command, assert_says(rig_run_to_fault(DPVM_FAULT_BAD_ARGUMENT), "argument `" name "`"))
+#define SURFACE(...) ((struct dpvm_surface){.format = DPVM_FORMAT_RGBA32F, __VA_ARGS__})
+
+TEST(BAD_ARGUMENT)
+{
+    struct dpvm_surface good = SURFACE(.width = 4, .height = 4, .levels = 3);
+    struct dpvm_surface bad[] = {
+        {.format = 0, .width = 1, .height = 1},
+        SURFACE(.width = 0, .height = 1),
+        SURFACE(.width = 4, .height = 4, .pitch = 3),
+        SURFACE(.width = 4, .height = 4, .pitch = 12, .tiling = DPVM_TILED),
+        SURFACE(.width = 4, .height = 4, .tiling = 2),
+        SURFACE(.width = 4, .height = 4, .levels = 4),
+        SURFACE(.width = 65536, .height = 65536),
+        SURFACE(.width = 1, .height = 16, .pitch = 1 << 28),
+    };
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
+        assert_refused("surface", dpvm_cmd_set_image(COMMANDS, 0, bad[i]));
+
+    assert_refused("slot", dpvm_cmd_set_image(COMMANDS, 16, good));
+    assert_refused("slot", dpvm_cmd_set_inp_fmt(COMMANDS, 16, good, 0));
+    assert_refused("slot", dpvm_cmd_set_out_fmt(COMMANDS, 4, good));
+    assert_refused("slot", dpvm_cmd_set_buffer(COMMANDS, 16, 0, 0));
+    assert_refused("sampling", dpvm_cmd_set_inp_fmt(COMMANDS, 0, good, DPVM_SAMPLE_FETCH4));
+    assert_refused("surface", dpvm_cmd_set_cond_out_fmt(COMMANDS, good));
+    assert_refused("width", dpvm_cmd_set_domain(COMMANDS, UINT32_MAX, 0, 2, 1));
+    assert_refused("height", dpvm_cmd_set_domain(COMMANDS, 0, 1, 1, 65536));
+    assert_refused("mask", dpvm_cmd_set_out_mask(COMMANDS, 16));
+    assert_refused("store", dpvm_cmd_set_cond_out_mask(COMMANDS, 2));
+    assert_refused("test", dpvm_cmd_set_cond_test(COMMANDS, 8));
+    assert_refused("location", dpvm_cmd_set_cond_loc(COMMANDS, 2));
+    assert_refused("count", dpvm_cmd_set_constf_fmt(COMMANDS, 0, 257));
+    assert_refused("count", dpvm_cmd_set_consti_fmt(COMMANDS, 0, 33));
+    assert_refused("count", dpvm_cmd_read_perf_counters(COMMANDS, 0, 65));
+    assert_refused("bytes", dpvm_cmd_set_inst_fmt(COMMANDS, 0, UINT32_MAX));
+    assert_refused("bytes", dpvm_cmd_fill(COMMANDS, 0, 6, 0));
+    assert_refused("z", dpvm_cmd_launch_grid(COMMANDS, 1, 1, 65536));
+}
+
+TEST(UNBOUND)
+{
+    assert_says(launch_to_fault(DPVM_FAULT_UNBOUND),
+                "the program is not bound; send set_inst_fmt first");
+
+    rig_program("mov o2.x, 1");
+    dpvm_cmd_start_program(COMMANDS);
+    assert_says(rig_run_to_fault(DPVM_FAULT_UNBOUND),
+                "+0x10 (start_program): output 2 is not bound; send set_out_fmt first");
+
+    rig_program("mov r0.x, ci0.x");
+    assert_says(launch_to_fault(DPVM_FAULT_UNBOUND), "send set_consti_fmt first");
+}
+
+TEST(ATOMIC_FORMAT)
+{
+    rig_program("atom.add.i null, img1[%id.x, %id.y], 1");
+    dpvm_cmd_set_image(COMMANDS, 1, rig_surface(rig_allocate(4), DPVM_FORMAT_R8UI, 1, 1));
+    assert_says(launch_to_fault(DPVM_FAULT_ATOMIC_FORMAT), "image 1 is used for atomics");
+}
+
+TEST(NEEDS_DOMAIN)
+{
+    rig_program("mov o0.x, 1");
+    assert_says(launch_to_fault(DPVM_FAULT_NEEDS_DOMAIN), "output 0 exists only over a domain");
+}
+
+/* Assembles a good program, spoils it, and expects the device itself to notice. */
+#define assert_broken(rule, instruction, source, spoil)                    \
+    do {                                                                   \
+        struct dpvm_program *program = rig_program(source);                \
+        program->spoil;                                                    \
+        struct dpvm_fault fault = launch_to_fault(DPVM_FAULT_BAD_PROGRAM); \
+        assert_int_equal(fault.detail, DPVM_RULE_##rule);                  \
+        assert_int_equal(fault.where, instruction);                        \
+    } while (0)
+
+TEST(BAD_PROGRAM)
+{
+    const char *nested = "nop\n block\n break\n endblock";
+    const char *calls = "call f\n f: function\n call g\n endfunction\n g: function\n endfunction";
+
+    assert_broken(HEADER, DPVM_NO_INSTRUCTION, "nop", magic = 0);
+    assert_broken(VERSION, DPVM_NO_INSTRUCTION, "nop", version = 99);
+    assert_broken(LENGTH, DPVM_NO_INSTRUCTION, "nop", instruction_count = 2);
+    assert_broken(RESOURCES, DPVM_NO_INSTRUCTION, "nop", register_count = 129);
+    assert_broken(GROUP_SIZE, DPVM_NO_INSTRUCTION, "nop", group_size[2] = 1025);
+    assert_broken(OPCODE, 0, "nop", instructions[0].opcode = 0xffff);
+    assert_broken(GUARD, 0, "mov r0.x, 1", instructions[0].first_lane = 1);
+    assert_broken(OPERAND, 0, "load r0.x, buf0[0]", instructions[0].operands[1].slot = 16);
+    assert_broken(REGISTER, 1, "nop\n load r0.x, buf0[r1.x]", register_count = 1);
+    assert_broken(UNMATCHED, 3, nested, instructions[3].opcode = DPVM_OP_ENDLOOP);
+    assert_broken(UNCLOSED, 1, nested, instructions[3].opcode = DPVM_OP_NOP);
+    assert_broken(TARGET, 2, nested, instructions[2].operands[0].value = 1);
+    assert_broken(TARGET, 2, nested, instructions[2].opcode = DPVM_OP_CONTINUE);
+    assert_broken(NESTED_FUNCTION, 1, "nop\n f: function\n endfunction",
+                  instructions[0].opcode = DPVM_OP_BLOCK);
+    assert_broken(CALL, 0, calls, instructions[0].operands[0].value = 2);
+    assert_broken(RECURSION, 2, calls, instructions[2].operands[0].value = 1);
+
+    /* The deepest nesting runs; one level more, reached through the call, does not. */
+    const char *deep =
+        "nop\n.repeat 127\n block\n.endrepeat\n call f\n.repeat 127\n endblock\n.endrepeat\n"
+        "f: function\n nop\n nop\n endfunction";
+    struct dpvm_program *deepest = rig_program(deep);
+    dpvm_cmd_launch_grid(COMMANDS, 1, 1, 1);
+    rig_run();
+
+    deepest->instructions[257].opcode = DPVM_OP_BLOCK;
+    deepest->instructions[258].opcode = DPVM_OP_ENDBLOCK;
+    dpvm_cmd_inv_inst_cache(COMMANDS);
+    assert_int_equal(launch_to_fault(DPVM_FAULT_BAD_PROGRAM).detail, DPVM_RULE_TOO_DEEP);
+}
+
+TEST(BARRIER)
+{
+    rig_program(".group 64\n cmp.lt.u p0, %index, 5\n (p0) if\n barrier\n endif");
+    assert_says(launch_to_fault(DPVM_FAULT_BARRIER), "instruction 2: the barrier cannot complete");
+
+    rig_program(".group 64\n cmp.eq.i p0, %warp, 0\n (p0) if\n barrier\n else\n barrier\n endif");
+    assert_int_equal(launch_to_fault(DPVM_FAULT_BARRIER).where, 2);
+
+    /* Threads that have finished are not waited for. */
+    rig_program(".group 64\n cmp.lt.u p0, %index, 40\n (p0) exit\n barrier");
+    dpvm_cmd_launch_grid(COMMANDS, 1, 1, 1);
+    rig_run();
+}
+
+TEST(STALE)
+{
+    uint32_t *constants = rig_allocate(16);
+    rig_program("mov r0.x, c0.x");
+    dpvm_cmd_set_constf_fmt(COMMANDS, rig_address(constants), 1);
+    dpvm_cmd_launch_grid(COMMANDS, 1, 1, 1);
+    dpvm_cmd_launch_grid(COMMANDS, 1, 1, 1);
+    rig_run();
+
+    constants[0] = 1;
+    assert_says(launch_to_fault(DPVM_FAULT_STALE), "send inv_constf_cache first");
+}
+
+static void write_buffer_twice(uint64_t address)
+{
+    rig_program(".group 1\n load r0.x, buf0[0]\n store buf0[0], r0.x");
+    dpvm_cmd_set_buffer(COMMANDS, 0, address, 4);
+    dpvm_cmd_launch_grid(COMMANDS, 1, 1, 1);
+    dpvm_cmd_launch_grid(COMMANDS, 1, 1, 1); /* the same cache, so this needs no flush */
+}
+
+TEST(UNFLUSHED)
+{
+    write_buffer_twice(RIG_GPU_MEMORY);
+    dpvm_cmd_copy(COMMANDS, RIG_GPU_MEMORY + 8, RIG_GPU_MEMORY + 4, 4);
+    dpvm_cmd_flush_out_cache(COMMANDS);
+    rig_run();
+
+    write_buffer_twice(RIG_GPU_MEMORY);
+    assert_says(rig_run_to_fault(DPVM_FAULT_UNFLUSHED), "send flush_out_cache first");
+
+    write_buffer_twice(RIG_GPU_MEMORY);
+    dpvm_cmd_copy(COMMANDS, RIG_GPU_MEMORY + 8, RIG_GPU_MEMORY, 4);
+    assert_int_equal(rig_run_to_fault(DPVM_FAULT_UNFLUSHED).command, DPVM_CMD_COPY);
+
+    write_buffer_twice(RIG_GPU_MEMORY);
+    dpvm_cmd_fence(COMMANDS, RIG_GPU_MEMORY + 8, 1);
+    assert_int_equal(rig_run_to_fault(DPVM_FAULT_UNFLUSHED).command, DPVM_CMD_FENCE);
+}
+
+TEST(OUTSIDE_SLOT)
+{
+    rig_program("load r0.x, buf3[4]");
+    dpvm_cmd_set_buffer(COMMANDS, 3, RIG_GPU_MEMORY, 7);
+    assert_says(launch_to_fault(DPVM_FAULT_OUTSIDE_SLOT), "buffer 3 was accessed out of bounds");
+
+    rig_program("store shared[0], 1");
+    assert_says(launch_to_fault(DPVM_FAULT_OUTSIDE_SLOT), "shared memory was accessed");
+}
+
+/* A platform with no threads, whose allocator serves the device itself and then runs dry. */
+static _Alignas(64) char only_block[1 << 16];
+static struct dpvm_device *starved;
+
+static void *allocate_once(void *self, size_t bytes)
+{
+    (void)self;
+    return !starved && bytes <= sizeof only_block ? only_block : NULL;
+}
+
+static void *ram_at(void *self, uint64_t address, uint64_t bytes)
+{
+    (void)self, (void)bytes;
+    return rig.ram + address;
+}
+
+static void do_nothing(void *self)
+{
+    (void)self;
+}
+
+static void keep(void *self, void *memory)
+{
+    (void)self, (void)memory;
+}
+
+static void work_now(void *self, unsigned context)
+{
+    (void)self;
+    dpvm_device_work(starved, context);
+}
+
+static uint64_t no_time(void *self)
+{
+    (void)self;
+    return 0;
+}
+
+TEST(OUT_OF_MEMORY)
+{
+    starved =
+        dpvm_device_create(&(struct dpvm_device_config){.bus = {.guest_memory = ram_at},
+                                                        .platform = {.lock = do_nothing,
+                                                                     .unlock = do_nothing,
+                                                                     .wake = work_now,
+                                                                     .threads = 1,
+                                                                     .allocate = allocate_once,
+                                                                     .release = keep,
+                                                                     .nanoseconds = no_time},
+                                                        .contexts = 1});
+    assert_non_null(starved);
+    rig.device = starved;
+    dpvm_config_write(starved, RIG_PCI_COMMAND, 2, RIG_PCI_MEMORY | RIG_PCI_BUS_MASTER);
+    rig_enable(0);
+
+    rig_program("nop");
+    launch_to_fault(DPVM_FAULT_OUT_OF_MEMORY);
+}
+
+static int start_rig(void **state)
+{
+    const enum dpvm_fault_code *code = *state;
+    return *code >= DPVM_FAULT_STALE ? rig_start_strict(state) : rig_start(state);
+}
+
+int main(void)
+{
+    /* The list comes from the table, so a fault with no test above does not compile. */
+    const struct CMUnitTest tests[] = {
+#define FAULT(NAME, code, ...) \
+    {#NAME, test_##NAME, start_rig, rig_stop, (enum dpvm_fault_code[]){code}},
+#include "gpu/spec/faults.def"
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
