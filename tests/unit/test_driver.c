@@ -325,6 +325,72 @@ static void survives_a_hang_and_runs_the_work_once(void **state)
     dpvm_close_managed_connection(rig.gpu);
 }
 
+/* The device has no such misbehaviour, so here is a platform that stops giving it a thread. */
+static struct dpvm_device *stalling_device;
+static bool stalled;
+
+static void wake_unless_stalled(void *self, unsigned context)
+{
+    (void)self;
+    if (!stalled)
+        dpvm_device_work(stalling_device, context);
+}
+
+static void nothing(void *self)
+{
+    (void)self;
+}
+
+static void *allocate(void *self, size_t bytes)
+{
+    (void)self;
+    return aligned_alloc(64, (bytes + 63) / 64 * 64);
+}
+
+static void release(void *self, void *memory)
+{
+    (void)self;
+    free(memory);
+}
+
+static uint64_t no_time(void *self)
+{
+    (void)self;
+    return 0;
+}
+
+static void destroy(void *device)
+{
+    dpvm_device_destroy(device);
+}
+
+static void a_hang_after_earlier_work_is_reported_not_replayed(void **state)
+{
+    (void)state;
+    struct dpvm_device_config config = {
+        .platform = {.lock = nothing,
+                     .unlock = nothing,
+                     .wake = wake_unless_stalled,
+                     .threads = 1,
+                     .allocate = allocate,
+                     .release = release,
+                     .nanoseconds = no_time},
+        .contexts = 1,
+    };
+    struct dpvm_local *local = dpvm_local_create(&config.bus);
+    stalling_device = dpvm_device_create(&config);
+    struct rig rig =
+        rig_on(dpvm_local_start(local, stalling_device, DPVM_PLACE_HOST, destroy, stalling_device));
+    assert_works(&rig);
+
+    stalled = true;
+    assert_int_equal(dpvm_wait(rig.gpu, submit_store(&rig, 50), DPVM_FOREVER), DPVM_HUNG);
+    stalled = false;
+    assert_works(&rig);
+    assert_int_equal(*rig.word, 2);
+    dpvm_close_managed_connection(rig.gpu);
+}
+
 static void survives_all_four_together(void **state)
 {
     (void)state;
@@ -468,6 +534,7 @@ int main(void)
         cmocka_unit_test(survives_late_dma),
         cmocka_unit_test(survives_lost_interrupts_and_gets_later_ones),
         cmocka_unit_test(survives_a_hang_and_runs_the_work_once),
+        cmocka_unit_test(a_hang_after_earlier_work_is_reported_not_replayed),
         cmocka_unit_test(survives_all_four_together),
         cmocka_unit_test(gpu_memory_is_scrubbed_for_its_next_owner),
         cmocka_unit_test(freed_gaps_are_reused_and_merge),
