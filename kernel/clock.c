@@ -18,7 +18,7 @@
 #define PIT_EXPIRED 0x20
 
 #define MEASURED_TICKS (PIT_HZ / 100)
-#define MAX_ATTEMPTS 50
+#define MAX_TOLERANCE 100
 #define MAX_POLLS 1000000
 #define APIC_DIVIDE_BY_1 0xb
 #define LONGEST_TIMER (100 * MILLISECOND)
@@ -48,8 +48,11 @@ static struct sample take_sample(void)
     return sample;
 }
 
-/* Fails if the machine was held up at a bad moment, as a virtual one on a busy host can be. */
-static bool measure_speeds(void)
+/*
+ * Fails if the machine was held up at a bad moment, as a virtual one on a busy host can be, and the
+ * result could be out by more than `tolerance` thousandths.
+ */
+static bool measure_speeds(unsigned tolerance)
 {
     outb(PIT_CONTROL, PIT_GATE);
     outb(PIT_COMMAND, PIT_COUNT_DOWN_ONCE);
@@ -65,8 +68,8 @@ static bool measure_speeds(void)
 
     uint64_t elapsed = (uint16_t)(first.pit - last.pit) * SECOND / PIT_HZ;
     uint64_t tsc_ticks = last.tsc - first.tsc;
-    if (elapsed == 0 || (inb(PIT_CONTROL) & PIT_EXPIRED) ||
-        first.blur + last.blur > tsc_ticks / 200)
+    bool blurred = (first.blur + last.blur) * 1000 > tsc_ticks * tolerance;
+    if (elapsed == 0 || blurred || (inb(PIT_CONTROL) & PIT_EXPIRED))
         return false;
 
     nanoseconds_per_tsc = (elapsed << 32) / tsc_ticks;
@@ -86,8 +89,8 @@ void clock_init(void)
     apic_write(APIC_TIMER_DIVIDE, APIC_DIVIDE_BY_1);
     apic_write(APIC_TIMER, interrupt_allocate(timer_interrupt, NULL));
 
-    for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-        if (measure_speeds())
+    for (unsigned tolerance = 1; tolerance <= MAX_TOLERANCE; tolerance++) {
+        if (measure_speeds(tolerance))
             return;
     }
     panic("cannot measure the processor's clock: this machine has no working interval timer");

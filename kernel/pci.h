@@ -50,14 +50,14 @@ struct pci_device {
     uint8_t bus;
     uint8_t slot;
     uint8_t function;
+    uint8_t secondary_bus; /* the bus behind it, if it is a bridge; else 0 */
     uint16_t vendor_id;
     uint16_t device_id;
-    uint16_t class;            /* the class and the subclass */
-    uint8_t secondary_bus;     /* the bus behind it, if it is a bridge; else 0 */
-    struct pci_device *bridge; /* the one that it sits behind; NULL on a root bus */
-    struct pci_bar bars[PCI_BAR_COUNT];
+    uint16_t class; /* the class and the subclass */
     unsigned capability_count;
     struct pci_capability capabilities[PCI_MAX_CAPABILITIES];
+    struct pci_device *bridge; /* the one that it sits behind; NULL on a root bus */
+    struct pci_bar bars[PCI_BAR_COUNT];
     const char *driver; /* a driver that takes the device writes its name here */
 };
 

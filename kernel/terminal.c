@@ -127,6 +127,7 @@ static int await_input(uint64_t deadline)
 {
     int error = 0;
 
+    receive_serial(NULL);
     while (consumed == ready && !error)
         error = sleep_on(queue, deadline);
     return error;
@@ -140,7 +141,6 @@ int terminal_read_key(uint64_t deadline)
     uint8_t key = queue[consumed++ % QUEUE_SIZE];
     if (key == KEY_ESCAPE)
         consumed = ready;
-    receive_serial(NULL);
     return key;
 }
 

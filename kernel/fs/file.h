@@ -10,9 +10,9 @@ struct file {
     const struct file_operations *operations;
     void *data;     /* the driver's own */
     unsigned flags; /* O_RDONLY, O_NONBLOCK and so on */
+    unsigned references;
     uint64_t position;
     struct node *node; /* NULL for a pipe */
-    unsigned references;
 };
 
 /* A request for part of a device's memory. */

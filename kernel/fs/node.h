@@ -51,7 +51,7 @@ int node_resize(struct node *node, size_t size);
 /* In path.c. Relative paths start at the current process's directory. */
 int path_find(const char *path, struct node **node);
 int path_create(const char *path, enum node_type type, struct node **node);
-int path_open(const char *path, unsigned flags, struct file **file);
+int path_open(const char *path, unsigned flags, struct file **result);
 int path_remove(const char *path, bool directory);
 int path_rename(const char *from, const char *to);
 

@@ -107,7 +107,7 @@ int path_open(const char *path, unsigned flags, struct file **result)
     struct node *node = NULL;
     int error = flags & O_CREAT ? path_create(path, NODE_FILE, &node) : path_find(path, &node);
 
-    if (error == -EEXIST && !(flags & O_EXCL))
+    if (error == -EEXIST && node && !(flags & O_EXCL))
         error = 0;
     if (!error)
         error = check_open(node, flags);

@@ -76,6 +76,7 @@ def test_mistakes_are_explained_and_run_nothing(machine):
         ("echo ran | | cat", "a command is missing"),
         ("echo ran &&", "a command is missing"),
         ("echo ran $(ls)", "has no ( )"),
+        ("echo ran; if false; then echo ran; fi", "has no if"),
         ("frobnicate", "frobnicate: no such command"),
         ("echo ran > /none/file", "/none/file: No such file"),
         ("cd /bin/ls", "Not a directory"),

@@ -102,9 +102,14 @@ static bool prepare(const struct command *command)
 }
 
 /* A command with no words at all succeeds. */
+static const char *command_name(const struct command *command)
+{
+    return command->arguments.list ? command->arguments.list[0] : "true";
+}
+
 static builtin *builtin_of(const struct command *command)
 {
-    return builtin_find(command->arguments.count > 0 ? command->arguments.list[0] : "true");
+    return builtin_find(command_name(command));
 }
 
 static int call_builtin(const struct command *command)
@@ -153,7 +158,7 @@ static _Noreturn void execute(const struct command *command)
     if (!prepare(command))
         _exit(1);
 
-    const char *name = command->arguments.list[0];
+    const char *name = command_name(command);
     execvp(name, command->arguments.list);
     if (errno == ENOEXEC)
         execute_script(&command->arguments);

@@ -77,6 +77,18 @@ static size_t word_length(const char *text, const char **problem)
     return quote ? 0 : i;
 }
 
+/* Taking these for commands would run the body of an `if` whatever its condition. */
+static bool is_keyword(const char *text, size_t length)
+{
+    static const char *const keywords[] = {"if", "for", "while", "until", "case", "{"};
+
+    for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++) {
+        if (strlen(keywords[i]) == length && strncmp(text, keywords[i], length) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Returns what is wrong with one token following another, or NULL. */
 static const char *check_order(enum token_kind previous, enum token_kind kind)
 {
@@ -121,6 +133,8 @@ struct token *tokens_read(const char *text)
         size_t length = kind == TOKEN_END ? 0 : operator_length(at, &kind);
         if (kind == TOKEN_WORD)
             length = word_length(at, &problem);
+        if (previous > TOKEN_REDIRECT && is_keyword(at, length))
+            problem = "this shell has no if, loops or blocks; try && and ||, or repeat";
         if (!problem)
             problem = check_order(previous, kind);
         if (problem) {
