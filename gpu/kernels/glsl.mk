@@ -1,0 +1,32 @@
+# Each gpu/kernels/NAME.comp becomes build/kernels/NAME.elf, and optimised SPIR-V in NAME.spv.
+# What they include is named NAME.glsl, and a Shadertoy-style shader is NAME.toy.
+
+COMPILER := $(BUILD)/tools/cc
+COMPILER_SOURCES := $(SPEC_SOURCES) $(wildcard gpu/toolchain/spirv/*.c) \
+	$(patsubst %,gpu/toolchain/%.c,builder elf_writer list syntax) \
+	$(patsubst %,host/util/%.c,error file process) \
+	$(patsubst %,host/cc/%.c,cc cc_alone glsl toy)
+
+NOT_GASTON += host/cc/cc_alone.c
+host_LINT += host/cc/cc_alone.c
+
+$(COMPILER): $(call objects,host,$(COMPILER_SOURCES))
+	@mkdir -p $(@D)
+	$(call say,LD,$@) $(host_CC) $(LDFLAGS) $^ -lm -o $@
+
+GLSL_INCLUDES := $(wildcard gpu/kernels/*.glsl)
+
+$(BUILD)/kernels/%.elf: gpu/kernels/%.comp $(GLSL_INCLUDES) $(COMPILER)
+	@mkdir -p $(@D)
+	$(call say,GLSL,$<) $(COMPILER) $< -o $@
+
+$(BUILD)/kernels/%.spv: gpu/kernels/%.comp $(GLSL_INCLUDES) $(COMPILER)
+	@mkdir -p $(@D)
+	$(call say,SPIR-V,$<) $(COMPILER) --spirv $< -o $@
+
+$(BUILD)/kernels/%.elf: gpu/kernels/%.toy $(COMPILER)
+	@mkdir -p $(@D)
+	$(call say,GLSL,$<) $(COMPILER) --toy $< -o $@
+
+GLSL_KERNELS := $(patsubst gpu/kernels/%.comp,$(BUILD)/kernels/%.elf,$(wildcard gpu/kernels/*.comp))
+all: $(GLSL_KERNELS)

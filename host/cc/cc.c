@@ -1,0 +1,202 @@
+/* `gaston cc`: GLSL or SPIR-V in, a kernel out. */
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "gpu/toolchain/spirv/compile.h"
+#include "host/cc/glsl.h"
+#include "host/subcommands.h"
+#include "host/util/error.h"
+#include "host/util/file.h"
+
+static const char HELP[] =
+    "Usage: gaston cc [OPTION]... FILE -o KERNEL.elf\n"
+    "Compiles a GLSL compute shader, or a SPIR-V module, for the GPU.\n"
+    "\n"
+    "  -o, --output FILE      where the kernel goes\n"
+    "      --toy              FILE has a Shadertoy-style mainImage function, and no main\n"
+    "      --spec NAME=VALUE  set a specialisation constant, by its name or its constant_id\n"
+    "  -D NAME[=VALUE]        define a macro\n"
+    "  -I FOLDER              look there too for included files\n"
+    "      --spirv            write optimised SPIR-V instead, for libdpvm to compile as it loads "
+    "it\n"
+    "      --strip            leave the source text and lines out of the kernel\n"
+    "      --dump[=PASS]      print the program after each pass that changes it, or after one\n"
+    "  -h, --help             show this\n"
+    "\n"
+    "Passes:";
+
+enum {
+    OPTION_TOY = 256,
+    OPTION_SPEC,
+    OPTION_SPIRV,
+    OPTION_STRIP,
+    OPTION_DUMP,
+};
+
+static const struct option OPTIONS[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"toy", no_argument, NULL, OPTION_TOY},
+    {"spec", required_argument, NULL, OPTION_SPEC},
+    {"spirv", no_argument, NULL, OPTION_SPIRV},
+    {"strip", no_argument, NULL, OPTION_STRIP},
+    {"dump", optional_argument, NULL, OPTION_DUMP},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+struct job {
+    const char *input;
+    const char *output;
+    bool is_toy;
+    bool wants_spirv;
+    bool has_glsl_option;
+    struct command glslang;
+    struct dpvm_spirv spirv;
+};
+
+/* The index of the first pass of this name, or of the NULL after the last. */
+static unsigned find_pass(const char *name)
+{
+    unsigned index = 0;
+
+    while (dpvm_compiler_pass(index) && strcmp(dpvm_compiler_pass(index), name) != 0)
+        index++;
+    return index;
+}
+
+_Noreturn static void show_help(void)
+{
+    fputs(HELP, stdout);
+    for (unsigned i = 0; dpvm_compiler_pass(i); i++)
+        if (find_pass(dpvm_compiler_pass(i)) == i)
+            printf("%s%s", i % 8 == 0 ? "\n  " : " ", dpvm_compiler_pass(i));
+    putchar('\n');
+    exit(EXIT_SUCCESS);
+}
+
+static struct dpvm_specialization parse_specialization(char *text)
+{
+    char *equals = strchr(text, '=');
+
+    if (!equals)
+        fail_usage("--spec takes NAME=VALUE, not '%s'", text);
+    *equals = '\0';
+    return (struct dpvm_specialization){text, equals + 1};
+}
+
+static void parse_options(struct job *job, int argc, char **argv)
+{
+    struct dpvm_specialization *specializations = allocate(argc * sizeof *specializations);
+    int option;
+
+    job->spirv.specializations = specializations;
+    while ((option = getopt_long(argc, argv, "o:D:I:h", OPTIONS, NULL)) != -1) {
+        switch (option) {
+        case 'o':
+            job->output = optarg;
+            break;
+        case 'D':
+        case 'I':
+            command_add(&job->glslang, "-%c%s", option, optarg);
+            job->has_glsl_option = true;
+            break;
+        case OPTION_TOY:
+            job->is_toy = true;
+            job->has_glsl_option = true;
+            break;
+        case OPTION_SPEC:
+            specializations[job->spirv.specialization_count++] = parse_specialization(optarg);
+            break;
+        case OPTION_SPIRV:
+            job->wants_spirv = true;
+            break;
+        case OPTION_STRIP:
+            job->spirv.strip = true;
+            break;
+        case OPTION_DUMP:
+            job->spirv.dump = stdout;
+            job->spirv.dump_after = optarg;
+            break;
+        case 'h':
+            show_help();
+        default:
+            suggest_help();
+        }
+    }
+
+    if (optind != argc - 1)
+        fail_usage("give one file to compile");
+    job->input = argv[optind];
+}
+
+static void check_options(const struct job *job)
+{
+    const struct dpvm_spirv *spirv = &job->spirv;
+
+    if (!job->output)
+        fail_usage("say where the kernel goes, with -o");
+    if (spirv->dump_after && !dpvm_compiler_pass(find_pass(spirv->dump_after)))
+        fail_usage("there is no pass '%s'", spirv->dump_after);
+    if (job->wants_spirv && (spirv->specialization_count > 0 || spirv->strip))
+        fail_usage("--spec and --strip apply to a kernel, so they cannot go with --spirv");
+    if (same_file(job->input, job->output))
+        fail("the output would replace %s", job->input);
+    check_writable(job->output);
+}
+
+static struct bytes read_module(struct job *job)
+{
+    struct bytes file;
+    struct stat status;
+
+    file.data = read_file(job->input, DPVM_MAX_SPIRV_BYTES, &file.count);
+    if (dpvm_is_spirv(file.data, file.count)) {
+        if (job->has_glsl_option)
+            fail("%s is SPIR-V already, and --toy, -D and -I apply to GLSL", job->input);
+        return file;
+    }
+    if (file.count == 0 || strlen(file.data) != file.count)
+        fail("%s is %s", job->input, file.count ? "neither GLSL text nor SPIR-V" : "empty");
+
+    if (job->is_toy) {
+        job->spirv.source_name = toy_source_name(job->input);
+        job->spirv.source_text = file.data;
+        file = wrap_toy(job->spirv.source_name, file.data);
+    } else if (strstr(file.data, "mainImage") && !strstr(file.data, "#version")) {
+        fail("%s looks like a Shadertoy shader; add --toy", job->input);
+    } else if (stat(job->input, &status) == 0 && S_ISREG(status.st_mode)) {
+        free(file.data);
+        file.data = NULL;
+    }
+    return glsl_to_spirv(&job->glslang, job->input, file);
+}
+
+int cc_main(int argc, char **argv)
+{
+    struct job job = {0};
+    struct dpvm_output kernel;
+
+    glsl_start(&job.glslang);
+    parse_options(&job, argc, argv);
+    check_options(&job);
+
+    struct bytes module = optimize_spirv(job.input, read_module(&job));
+    job.spirv.module = module.data;
+    job.spirv.bytes = module.count;
+
+    /* Even for --spirv, so that a shader is refused now and not when it is loaded. */
+    if (!dpvm_compile_spirv(&job.spirv, &kernel)) {
+        bool has_place = strncmp(kernel.error, "error: ", strlen("error: ")) != 0;
+        fprintf(stderr, "%s%s%s\n", has_place ? "" : job.input, has_place ? "" : ": ",
+                kernel.error);
+        return EXIT_FAILURE;
+    }
+
+    if (job.wants_spirv)
+        replace_file(job.output, module.data, module.count);
+    else
+        replace_file(job.output, kernel.file, kernel.bytes);
+    return EXIT_SUCCESS;
+}

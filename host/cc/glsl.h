@@ -1,0 +1,23 @@
+/* The compiler's front end, which is two other programs: glslangValidator and spirv-opt. */
+#pragma once
+
+#include <stddef.h>
+
+#include "host/util/process.h"
+
+struct bytes {
+    void *data; /* from malloc */
+    size_t count;
+};
+
+/*
+ * Each ends the command if the shader is refused, after the program's own messages. `glslang` is a
+ * command that glsl_start has begun, and to which -D and -I options may have been added.
+ */
+void glsl_start(struct command *glslang);
+struct bytes glsl_to_spirv(struct command *glslang, const char *path, struct bytes text);
+struct bytes optimize_spirv(const char *path, struct bytes module);
+
+/* toy.c: wraps a Shadertoy-style file in a compute shader, which credits its lines to `name`. */
+char *toy_source_name(const char *path);
+struct bytes wrap_toy(const char *name, const char *text);
