@@ -36,7 +36,7 @@ lint-text:
 	$(if $(TYPED_PYTHON_FILES),$(call say,TYPES,Python) $(PYTHON) -m mypy $(TYPED_PYTHON_FILES))
 
 lint: ## Check warnings, formatting, scripts and types
-	$(call prepare,run debug test lint,all)
+	$(call prepare,run debug test lint bench,all)
 	@$(MAKE) -j$(shell nproc) lint-text lint-c
 
 format: ## Reformat the C source
