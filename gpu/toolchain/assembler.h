@@ -19,7 +19,7 @@ struct dpvm_source {
     char *(*read_file)(void *context, const char *path, size_t *bytes);
     void *context;
 
-    bool strip; /* leaves out the source text and lines */
+    bool strip; /* leaves out what only a debugger needs: source, lines, labels and names */
 };
 
 /* On failure, output->error reads "file:line:column: error: ...". */

@@ -18,7 +18,7 @@ enum {
     "Usage: %s FILE -o KERNEL.elf\n"                                          \
     "Assembles a GPU program. docs/assembler.md describes the language.\n\n"  \
     "  -o, --output FILE  where the kernel goes\n"                            \
-    "  -s, --strip        leave the source text and line numbers out of it\n" \
+    "  -s, --strip        leave out the source, labels and register names\n" \
     "  -h, --help         show this text\n"
 
 #define DIS_HELP                                                                 \

@@ -89,6 +89,9 @@ const struct dpvm_slot_kind *dpvm_slot_kind_of(uint32_t slot)
 
 bool dpvm_spells(const char *word, size_t length, const char *spelling)
 {
+    /* Most words differ at once, and this is the assembler's innermost loop. */
+    if (length == 0 || tolower((unsigned char)word[0]) != spelling[0])
+        return false;
     return strlen(spelling) == length && strncasecmp(word, spelling, length) == 0;
 }
 

@@ -44,7 +44,7 @@ extern const struct dpvm_keyword dpvm_sampling_keywords[]; /* a DPVM_SAMPLE_ bit
 
 const char *dpvm_keyword_for(const struct dpvm_keyword *keywords, uint32_t value);
 
-/* Compares a word with a spelling, in any letter case. */
+/* Compares a word, in any letter case, with a spelling in lower case. */
 bool dpvm_spells(const char *word, size_t length, const char *spelling);
 
 /* Whether the language itself gives a word a meaning as an operand. */

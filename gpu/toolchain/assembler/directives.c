@@ -62,7 +62,7 @@ static void define_register(struct assembler *as)
         as_fail(as, at, "only a register, a predicate or a constant can be named with .reg");
 
     as_define(as, name, (struct symbol){.kind = SYMBOL_VALUE, .value = value});
-    if (name->scope != 0)
+    if (name->scope != 0 || as->source->strip)
         return;
 
     struct dpvm_elf_name record = {

@@ -28,7 +28,7 @@ void as_label(struct assembler *as)
 
     as_expect(as, ":");
     as_define(as, name, (struct symbol){.kind = SYMBOL_LABEL, .instruction = next});
-    if (name->scope == 0) {
+    if (name->scope == 0 && !as->source->strip) {
         uint32_t string = dpvm_builder_string(&as->builder, name->text, name->length);
         as_add_record(as, DPVM_NOTE_LABELS, &(struct dpvm_elf_label){string, next});
     }

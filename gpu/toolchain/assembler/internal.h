@@ -18,7 +18,7 @@ enum {
     MAX_SYMBOLS = 1 << 20,
     MAX_SCOPES = 1 << 20,
     MAX_RECORDS = 1 << 17, /* in each note */
-    MAX_WORK = 64 << 20,   /* bytes read, counting a body each time that it is expanded */
+    MAX_WORK = 32 << 20,   /* bytes read, counting a body each time that it is expanded */
 };
 
 struct place {
