@@ -45,7 +45,8 @@ def write(image, notes=b"", machine=0xD9A0, version=1):
 
 
 def segment(file, index):
-    _, _, offset, _, _, size, _, _ = SEGMENT.unpack_from(file, HEADER.unpack_from(file)[5] + 56 * index)
+    table = HEADER.unpack_from(file)[5]
+    _, _, offset, _, _, size, _, _ = SEGMENT.unpack_from(file, table + SEGMENT.size * index)
     return file[offset:offset + size]
 
 
@@ -67,5 +68,6 @@ def records_of(file, kind):
         rest = rest[20 + size + -size % 4:]
 
     names = NAME_WORDS.get(kind, 0)
-    return [(*(notes[STRINGS][at:].split(b"\0")[0].decode() for at in record[:names]), *record[names:])
+    return [(*(notes[STRINGS][at:].split(b"\0")[0].decode() for at in record[:names]),
+             *record[names:])
             for record in struct.iter_unpack(f"<{RECORD_WORDS[kind]}I", notes.get(kind, b""))]

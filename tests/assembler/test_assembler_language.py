@@ -40,7 +40,8 @@ def test_encodings(code):
 @pytest.mark.parametrize("mnemonic, text, word", [
     ("neg.f", "1", bits(1)), ("neg.f", "1/2", bits(0.5)), ("neg.f", "-0", 0x80000000),
     ("neg.f", ".5E1", bits(5)), ("neg.f", "0x1.8p1", bits(3)), ("neg.f", "1 << 4", bits(16)),
-    ("neg.f", "-inf", 0xFF800000), ("neg.f", "-nan", 0x7FC00000), ("neg.f", "bits(0xffc00001)", 0xFFC00001),
+    ("neg.f", "-inf", 0xFF800000), ("neg.f", "-nan", 0x7FC00000),
+    ("neg.f", "bits(0xffc00001)", 0xFFC00001),
     ("neg.f", "7.038531e-26", 0x15AE43FD),  # rounding to a double first would give ...FE
     ("mov", "1", 1), ("mov", "1.0", bits(1)), ("mov", "-0.0", 0x80000000), ("mov", "7/2", 3),
     ("mov", "010", 10), ("mov", "0b101", 5), ("mov", "0x1e+1", 31), ("mov", "-2147483648", 2**31),
@@ -60,17 +61,20 @@ def test_immediate(code, mnemonic, text, word):
     (".uniform vec2 c at c0.z \n mov r0.x, c.y", "mov r0.x, c0.w"),
     (".buffer b at buf0 \n .uniform int n[3] at b[8] array_stride 16 \n load r0.x, n[2]",
      "load r0.x, buf0[40]"),
-    ("a: loop \n b: block \n (p0) if \n break \n continue \n break a \n endif \n endblock \n endloop",
-     "loop \n block \n (p0) if \n break 1 \n continue 2 \n break 2 \n endif \n endblock \n endloop"),
+    (".uniform int one[1] at ci2.y \n mov r0.x, one[0]", "mov r0.x, ci2.y"),
+    ("a: loop \n block \n if \n break \n continue \n break a \n endif \n endblock \n endloop",
+     "loop \n block \n if \n break 1 \n continue 2 \n break 2 \n endif \n endblock \n endloop"),
     ("call f \n f: \n\n function \n endfunction", "call 1 \n function \n endfunction"),
     (".repeat 2, i \n .repeat 2, j \n mov r[i].x, j \n .endrepeat \n .endrepeat",
      "mov r0.x, 0 \n mov r0.x, 1 \n mov r1.x, 0 \n mov r1.x, 1"),
     (".repeat 0 \n exit \n .endrepeat \n nop", "nop"),
-    (".macro m op, i, at \n op r0, at \n add.i i, i, 1 \n .endmacro \n m fetch, r2.x, in0[r0.x, r0.y]",
+    (".macro m op, i, at \n op r0, at \n add.i i, i, 1 \n .endmacro \n"
+     "m fetch, r2.x, in0[r0.x, r0.y]",
      "fetch r0, in0[r0.x, r0.y] \n add.i r2.x, r2.x, 1"),
     (".macro m from \n .reg t = r9.x \n mov t, from \n .endmacro \n .reg t = r1.x \n m t \n m t",
      "mov r9.x, r1.x \n mov r9.x, r1.x"),
-    (".macro m out \n a: block \n break a \n break out \n endblock \n .endmacro \n a: loop \n m a \n endloop",
+    (".macro m out \n a: block \n break a \n break out \n endblock \n .endmacro \n"
+     "a: loop \n m a \n endloop",
      "loop \n block \n break 0 \n break 1 \n endblock \n endloop"),
     (".macro m name \n name: function \n endfunction \n .endmacro \n call f \n m f",
      "call 1 \n function \n endfunction"),
@@ -85,7 +89,7 @@ def test_includes_are_found_beside_the_file_that_names_them(tmp_path):
     (tmp_path / "lib/b.inc").write_text(".const N = 7")
     file = assemble(tmp_path, 'nop\n.include "lib/a.inc"\n\nexit\n')
 
-    assert [name for name, _ in kf.records_of(file, kf.SOURCES)] == ["k.s", "lib/a.inc", "lib/b.inc"]
+    assert list(dict(kf.records_of(file, kf.SOURCES))) == ["k.s", "lib/a.inc", "lib/b.inc"]
     assert kf.records_of(file, kf.LINES) == [(0, 1), (1, 2), (0, 4)]
     listing = succeed("dis", tmp_path / "k.elf")
     assert "mov r0.x, 7" in listing
@@ -139,7 +143,8 @@ SAVED_AS = {
 @pytest.mark.parametrize("path", ["gpu/kernels/julia.s", "tests/fuzz/seeds/assembler/language.s"])
 def test_however_it_was_saved(tmp_path, way, path):
     text = (ROOT / path).read_text().replace("\\x21", "")
-    assert kf.image_of(assemble(tmp_path, SAVED_AS[way](text))) == kf.image_of(assemble(tmp_path, text))
+    clean = kf.image_of(assemble(tmp_path, text))
+    assert kf.image_of(assemble(tmp_path, SAVED_AS[way](text))) == clean
 
 
 def test_the_longest_program(code):

@@ -26,7 +26,8 @@ class Generator:
 
     def word(self):
         short_float, = struct.unpack("<I", struct.pack("<f", self.random.randint(-999, 999) / 10))
-        return self.random.choice([self.random.getrandbits(32), self.random.choice(EDGES), short_float])
+        return self.random.choice([self.random.getrandbits(32), self.random.choice(EDGES),
+                                   short_float])
 
     def scalar(self, writable=False):
         pick = self.random.randrange
@@ -48,7 +49,8 @@ class Generator:
         return self.random.choice({
             "dst": [operand(kf.SCALAR, self.scalar(True))], "dst4": vectors, "vector": vectors,
             "float": values, "int": values, "uint": values, "bits": values, "dstp": [predicate],
-            "pred": [predicate, operand(kf.BOOL_CONSTANT, pick(32)), operand(kf.IMMEDIATE, 0, pick(2))],
+            "pred": [predicate, operand(kf.BOOL_CONSTANT, pick(32)),
+                     operand(kf.IMMEDIATE, 0, pick(2))],
             "readable": [buffer, shared, private, constants], "writable": [buffer, shared, private],
             "atomic": [buffer, shared, image], "buffer": [buffer], "shared": [shared],
             "image": [image], "input": [source], "buffer_name": [operand(kf.SLOT, 32 + pick(16))],

@@ -19,8 +19,8 @@ RESOURCE = words(1, 0, 32, 0, 0, 0, 0, 2, 8)
 @pytest.mark.parametrize("source", ["", ".buffer a at buf0\nx: store a[0], 1"])
 def test_readelf_has_no_complaint(tmp_path, source):
     file = assemble(tmp_path, source)
-    result = subprocess.run(["readelf", "--all", "--wide", "--enable-checks", "--hex-dump=.text", "k.elf"],
-                            cwd=tmp_path, capture_output=True, text=True)
+    command = "readelf --all --wide --enable-checks --hex-dump=.text k.elf"
+    result = subprocess.run(command.split(), cwd=tmp_path, capture_output=True, text=True)
 
     assert (result.returncode, result.stderr) == (0, "")
     assert ".note.dpvm" in result.stdout

@@ -12,8 +12,9 @@ host_LINT += $(FUZZ_SOURCES)
 FUZZ_SEEDS_assembler := $(wildcard gpu/kernels/*.s)
 FUZZ_SEEDS_elf := $(ASSEMBLY_KERNELS) $(BUILD)/fuzz/language.elf
 
+# Sanitizers keep loops from being vectorised, which clang would warn of.
 fuzz_CC := clang
-fuzz_CFLAGS := -O1 -pthread -D_GNU_SOURCE -fsanitize=fuzzer-no-link $(SANITIZERS)
+fuzz_CFLAGS := -O1 -pthread -D_GNU_SOURCE -fsanitize=fuzzer-no-link $(SANITIZERS) -Wno-pass-failed
 $(eval $(call flavour,fuzz))
 
 $(BUILD)/fuzz/fuzz_%: $(call objects,fuzz,tests/fuzz/fuzz_%.c) $(BUILD)/obj/fuzz/libgpu.a

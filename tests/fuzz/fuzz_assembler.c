@@ -17,9 +17,11 @@ static char *read_file(void *context, const char *path, size_t *bytes)
     return strcmp(path, "a") == 0 ? strdup(TEXT) : NULL;
 }
 
-static bool assemble(const char *text, size_t bytes, struct dpvm_output *output, struct dpvm_elf *elf)
+static bool assemble(const char *text, size_t bytes, struct dpvm_output *output,
+                     struct dpvm_elf *elf)
 {
-    struct dpvm_source source = {.path = "k.s", .text = text, .bytes = bytes, .read_file = read_file};
+    struct dpvm_source source = {
+        .path = "k.s", .text = text, .bytes = bytes, .read_file = read_file};
 
     if (!dpvm_assemble(&source, output)) {
         fuzz_require(strstr(output->error, ": error: ") != NULL, "a failure has no message");

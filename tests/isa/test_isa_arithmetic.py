@@ -18,7 +18,8 @@ FLOAT_EDGES = [
 ]
 INTEGER_EDGES = [0, 1, 2, 8, 24, 31, 32, 33, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 0xFFFFFFF9, 0xFF00,
                  0x12345678, 3, 7, 16, 63, 64, 256, 0x80000001, 0x1000001, 0x1000003, 0xFFFFFF7F,
-                 0xFFFFFF80, 0x80000080, 0x80000081, 0x3FF, 0x7C00, 0xFC00, 0x7C01, 0x8000, 0xFFC12345]
+                 0xFFFFFF80, 0x80000080, 0x80000081, 0x3FF, 0x7C00, 0xFC00, 0x7C01, 0x8000,
+                 0xFFC12345]
 RANDOM_CASES = 512
 FIXED_CASES = 48
 UNTOUCHED = 0x5A5A5A5A
@@ -57,7 +58,8 @@ def apply(mnemonic, sources, to, guard=""):
 
 def run_on_registers(gpu, mnemonic, classes, cases):
     """For each case: the plain result, one in odd lanes only, and one over its first source."""
-    sources = [f"p{i + 1}" if kind == "pred" else f"r1.{'xyz'[i]}" for i, kind in enumerate(classes)]
+    sources = [f"p{i + 1}" if kind == "pred" else f"r1.{'xyz'[i]}"
+               for i, kind in enumerate(classes)]
     padded = np.zeros((len(cases), 4), np.uint32)
     padded[:, :len(classes)] = cases
 

@@ -85,7 +85,11 @@ class Generator:
             return self.arithmetic(around)
         name, _, body = self.random.choice(self.functions)
         guard, chosen = self.guard()
-        return f"{guard} call {name}", lambda state: chosen(state) and catch(body, state, ("ret", ""))
+
+        def run(state):
+            if chosen(state):
+                catch(body, state, ("ret", ""))
+        return f"{guard} call {name}", run
 
     def name(self, kind):
         self.names += 1
@@ -94,7 +98,10 @@ class Generator:
     def block(self, around):
         name = self.name("block")
         text, body = self.sequence([*around, name])
-        return f"{name}: block \n {text} \n endblock", lambda state: catch(body, state, ("break", name))
+
+        def run(state):
+            catch(body, state, ("break", name))
+        return f"{name}: block \n {text} \n endblock", run
 
     def choice(self, around):
         name = self.name("if")
@@ -127,7 +134,8 @@ class Generator:
         if len(around) < 5 and self.names < 40:
             makers += [self.block, self.choice, self.choice, self.loop, self.loop]
 
-        parts = [self.random.choice(makers)(around) for _ in range(length or self.random.randint(1, 5))]
+        length = length or self.random.randint(1, 5)
+        parts = [self.random.choice(makers)(around) for _ in range(length)]
         return "\n".join(text for text, _ in parts), lambda state: [run(state) for _, run in parts]
 
     def program(self):

@@ -21,7 +21,8 @@ PATTERNS = {
 # Each fills its memory from buf1, and afterwards copies it back there.
 MEMORIES = {
     "buf1": ("", ""),
-    "shared": (".shared 256 \n copy.in shared[0], buf1[0], 256", "copy.out buf1[0], shared[0], 256"),
+    "shared": (".shared 256 \n copy.in shared[0], buf1[0], 256",
+               "copy.out buf1[0], shared[0], 256"),
 }
 
 

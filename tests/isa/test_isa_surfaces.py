@@ -34,8 +34,10 @@ class Format:
             words[:, self.channels] = stored.astype(np.uint32)
         elif self.scale:
             words[:, self.channels] = float_words(np.maximum(stored / self.scale, -1))
+        elif self.type == "f4":
+            words[:, self.channels] = stored.view(np.uint32)
         else:
-            words[:, self.channels] = stored.view(np.uint32) if self.type == "f4" else float_words(stored)
+            words[:, self.channels] = float_words(stored)
         return words
 
     def encode(self, words):
@@ -63,14 +65,15 @@ def test_reading(gpu, name, tiling):
     stored = stored.astype(f"u{size}").view(layout.type).reshape(COUNT, -1)
 
     surface = (stored, f"{SHAPE}:{name}{tiling}")
-    loaded, fetched = gpu.run(f"""
+    source = f"""
         {ADDRESS}
         load.image r1, img0[%id.x, %id.y]
         fetch r2, in0[%id.x, %id.y]
         store4 buf0[r0.x], r1
         store4 buf1[r0.x], r2
-    """, "--domain", SHAPE, save=["buf0", "buf1"], img0=surface, in0=surface, buf0=4 * COUNT,
-        buf1=4 * COUNT)
+    """
+    loaded, fetched = gpu.run(source, "--domain", SHAPE, save=["buf0", "buf1"], img0=surface,
+                              in0=surface, buf0=4 * COUNT, buf1=4 * COUNT)
 
     expected = layout.decode(stored).ravel().tolist()
     assert loaded.tolist() == expected
@@ -106,6 +109,7 @@ RAMP = np.arange(1, 13, dtype=np.float32).reshape(3, 4) ** 2
 
 
 def test_outside_a_surface_reads_are_zero_and_writes_are_dropped(gpu):
+    ramp = (RAMP, "4x3:r32f")
     seen, image = gpu.run("""
         sub.i r1.x, %id.x, 1
         sub.i r1.y, %id.y, 1
@@ -115,8 +119,7 @@ def test_outside_a_surface_reads_are_zero_and_writes_are_dropped(gpu):
         mov o0.y, r3.x
         neg.f r2.x, r2.x
         store.image img0[r1.x, r1.y], r2
-    """, "--domain", "6x5", save=["o0", "img0"], img0=(RAMP, "4x3:r32f"), in0=(RAMP, "4x3:r32f"),
-        o0=(None, "6x5:rg32f"))
+    """, "--domain", "6x5", save=["o0", "img0"], img0=ramp, in0=ramp, o0=(None, "6x5:rg32f"))
     assert (seen.view(np.float32).reshape(5, 6, 2) == np.pad(RAMP, 1)[:, :, None]).all()
     assert (image.view(np.float32) == -RAMP.ravel()).all()
 

@@ -44,7 +44,7 @@ static struct value read_uniform(struct assembler *as, struct dpvm_elf_uniform u
 {
     uint32_t offset = uniform.offset;
 
-    if (uniform.length > 1)
+    if (uniform.length > 1 || (uniform.columns == 1 && as_is(as->token, "[")))
         offset += read_index(as, uniform.length) * uniform.array_stride;
     if (uniform.columns > 1)
         offset += read_index(as, uniform.columns) * uniform.column_stride;
