@@ -103,6 +103,7 @@ static enum dpvm_status draw(struct gpu_context *context, const uint32_t **pixel
 
     gpu_narrate(gpu, "doorbell: put %u bytes of commands on the ring, write DOORBELL",
                 commands.bytes);
+    gpu_narrating = false;
     uint64_t start = clock_now();
     uint64_t fence;
     status = gpu_submit(context, commands.address, commands.bytes, &fence);
@@ -120,7 +121,7 @@ static enum dpvm_status draw(struct gpu_context *context, const uint32_t **pixel
 
 static void show(const uint32_t *pixels)
 {
-    kprintf("Any key switches between the picture and this log. Enter starts the shell.\n");
+    kprintf("The picture is next. Then Enter starts the shell; other keys switch views.\n");
     if (!launcher.headless)
         terminal_read_key(boot_option("lecture") ? FOREVER : clock_now() + READING_TIME);
 

@@ -160,7 +160,7 @@ int dpvm_parse_uniform(struct dpvm_kernel *kernel, const char *name, const char 
 /* The start of GLSL's push constant block, as it lies in memory. */
 int dpvm_set_push_constants(struct dpvm_kernel *kernel, const void *block, size_t bytes);
 
-/* Keeps a block of uniforms in the caller's host memory from now on, with what that holds. */
+/* Keeps a block of uniforms in the caller's host memory, which must then outlive the kernel. */
 int dpvm_use_uniform_block(struct dpvm_kernel *kernel, const char *name,
                            const struct dpvm_memory *memory);
 

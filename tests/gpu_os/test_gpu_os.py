@@ -34,7 +34,8 @@ def test_a_session_on_the_smallest_machine():
         machine.expect(PROMPT)
         check_selftests(shell(machine, "selftest " + " ".join(SELFTESTS)))
 
-        assert SAXPY + "DPVM on PCI" in shell(machine, "as /kernels/saxpy.s -o k.elf && saxpy k.elf")
+        shell(machine, "as /kernels/saxpy.s -o k.elf")
+        assert SAXPY + "DPVM on PCI" in shell(machine, "saxpy k.elf")
         assert "mad.f" in shell(machine, "dis k.elf")
         assert "median_us=" in shell(machine, "gpuping 10")
 
@@ -78,6 +79,14 @@ def test_with_no_gpu_programs_get_the_software_device_and_say_so():
     assert "No DPVM is attached" in result.stdout
     assert SAXPY + "software device" in result.stdout
     assert "skipped gpu_ioctl" in result.stdout
+
+
+def test_with_bus_mastering_off_the_driver_says_why_and_no_dma_happens(tmp_path):
+    result = run("--boot-option", "nobusmaster", "--trace", tmp_path / "trace")
+    assert result.returncode == 1
+    assert re.search("context 0 faulted.*bus mastering is off", result.stdout)
+    trace = (tmp_path / "trace").read_text()
+    assert "DOORBELL" in trace and "ring entry" not in trace
 
 
 def test_the_demo_survives_a_device_that_misbehaves_in_every_way(tmp_path):
