@@ -94,10 +94,10 @@ static enum dpvm_status draw(struct gpu_context *context, const uint32_t **pixel
     if (status != DPVM_OK)
         return status;
     struct scene *scene = buffer->host.cpu;
-    gpu_narrate(gpu, "memory: %lu KiB of RAM at 0x%lx is GPU address 0x%lx", buffer->bytes / KIB,
-                buffer->host.bus_address, buffer->address);
 
-    gpu_narrate(gpu, "program: upload julia.s, %u instructions", elf.program->instruction_count);
+    gpu_narrate(gpu, "upload: julia.s into RAM at 0x%lx, which is GPU address 0x%lx",
+                buffer->host.bus_address + offsetof(struct scene, program),
+                GPU_ADDRESS(buffer, program));
     upload(scene, &elf);
     struct dpvm_commands commands = pack(buffer, elf.program_bytes);
 
@@ -121,9 +121,11 @@ static enum dpvm_status draw(struct gpu_context *context, const uint32_t **pixel
 
 static void show(const uint32_t *pixels)
 {
-    kprintf("The picture is next. Then Enter starts the shell; other keys switch views.\n");
+    /* The line ends after the pause, or the top of the log would scroll away. */
+    kprintf("The picture is next. Then Enter starts the shell; other keys switch views.");
     if (!launcher.headless)
         terminal_read_key(boot_option("lecture") ? FOREVER : clock_now() + READING_TIME);
+    kprintf("\n");
 
     for (bool first = true;; first = false) {
         bool shown = display_set_mode(WIDTH, HEIGHT);

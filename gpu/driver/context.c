@@ -20,13 +20,12 @@ void context_start(struct gpu_context *context)
     context_write(context, DPVM_REG_PAGE_TABLE_HI, high32(page_table));
 
     /* Where the device finds work. */
-    gpu_narrate(gpu, "ring: write RING_BASE = 0x%lx, RING_ENTRIES = %u", entries, GPU_RING_ENTRIES);
+    gpu_narrate(gpu, "ring: write RING_BASE = 0x%lx, RING_ENTRIES, WRITEBACK", entries);
     context_write(context, DPVM_REG_RING_BASE_LO, low32(entries));
     context_write(context, DPVM_REG_RING_BASE_HI, high32(entries));
     context_write(context, DPVM_REG_RING_ENTRIES, GPU_RING_ENTRIES);
 
     /* Where it reports finished work. Reading RAM is far cheaper than reading a register. */
-    gpu_narrate(gpu, "fence: write WRITEBACK = 0x%lx", fence);
     context_write(context, DPVM_REG_WRITEBACK_LO, low32(fence));
     context_write(context, DPVM_REG_WRITEBACK_HI, high32(fence));
 
