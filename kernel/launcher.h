@@ -13,7 +13,7 @@
  *     frame      a finished picture is on the screen
  *     exit N     the command line, or the machine, has ended with status N
  *     reboot     the reset that follows is meant
- *     ready      programs are about to run, and what is typed from now on is theirs
+ *     ready      what is typed from now on is kept
  *     panic      the kernel has stopped; the console says why
  */
 #pragma once

@@ -47,7 +47,6 @@ void system_start(void)
     process_init();
     syscall_init();
     process_start_init(arguments);
-    launcher_report_ready();
 
     for (;;)
         sleep_uninterruptible(arguments, FOREVER);

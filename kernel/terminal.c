@@ -13,6 +13,7 @@
 #include "kernel/fs/file.h"
 #include "kernel/interrupt.h"
 #include "kernel/keyboard.h"
+#include "kernel/launcher.h"
 #include "kernel/log.h"
 #include "kernel/process/process.h"
 #include "kernel/serial.h"
@@ -258,4 +259,5 @@ void terminal_init(void)
     keyboard_init();
     interrupt_attach_legacy(COM1_LINE, receive_serial, NULL);
     serial_enable_interrupt(COM1);
+    launcher_report_ready();
 }
