@@ -16,8 +16,6 @@ USER_INCLUDE := $(BUILD)/user/include
 user_CC := musl-gcc
 user_CFLAGS := -O2 -D_GNU_SOURCE -fno-pie -ffunction-sections -fdata-sections -isystem $(USER_INCLUDE)
 user_LINT_CFLAGS := --sysroot=$(USER_INCLUDE) -isystem /usr/include/x86_64-linux-musl
-$(shell mkdir -p $(USER_INCLUDE) && ln -sf /usr/include/linux /usr/include/asm-generic \
-	/usr/include/x86_64-linux-gnu/asm $(USER_INCLUDE))
 $(eval $(call flavour,user))
 
 USER_LIBS := $(BUILD)/obj/user/libuser.a
@@ -25,6 +23,12 @@ ARCHIVE_FILES :=
 include $(filter-out userland/userland.mk,$(wildcard userland/*.mk userland/*/*.mk))
 
 user_LINT += $(wildcard userland/*.c userland/*/*.c tests/guest/*.c)
+
+$(USER_INCLUDE):
+	@mkdir -p $@ && ln -s $(addprefix /usr/include/,linux asm-generic x86_64-linux-gnu/asm) $@
+
+$(call objects,user,$(user_LINT) $(wildcard gpu/*/*.c)): | $(USER_INCLUDE)
+$(user_LINT:%.c=$(BUILD)/lint/user/%.ok): | $(USER_INCLUDE)
 
 $(BUILD)/obj/user/libuser.a: $(call objects,user,$(wildcard userland/lib/*.c))
 	@mkdir -p $(@D)
