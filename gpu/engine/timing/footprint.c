@@ -1,0 +1,123 @@
+/* Works out which words a warp is about to touch, from its registers. */
+#include "gpu/engine/timing/footprint.h"
+
+#include <math.h>
+
+#include "gpu/device/access.h"
+
+/*
+ * Every slot starts on a fresh line of its own, wherever the application put it, so that clocks do
+ * not depend on an allocator. The odd step keeps all slots from starting in a cache's first set.
+ */
+#define SLOT_WORDS ((UINT64_C(1) << 32) + 9 * 256)
+
+uint64_t dpvm_word_number(const struct dpvm_view *view, uint32_t offset)
+{
+    return view->slot * SLOT_WORDS + (view->address % 256 + offset) / sizeof(uint32_t);
+}
+
+uint64_t dpvm_constant_word_number(const struct dpvm_operand *operand, uint32_t offset)
+{
+    return dpvm_operand_slot(operand) * SLOT_WORDS + offset / sizeof(uint32_t);
+}
+
+static void add_element(struct footprint *footprint, const struct dpvm_view *view, uint32_t x, uint32_t y)
+{
+    const uint8_t *element = dpvm_element_at(view, x, y);
+
+    for (uint32_t offset = 0; element && offset < view->format->bytes; offset += sizeof(uint32_t))
+        footprint->words[footprint->count++] = dpvm_word_number(view, element - view->base + offset);
+}
+
+/* Near enough for a cache: the element that a coordinate falls in, with wrapping ignored. */
+static uint32_t sampled_element(float coordinate, uint32_t size)
+{
+    float fraction = coordinate - floorf(coordinate);
+    return fraction >= 0 && fraction < 1 ? (uint32_t)(fraction * (float)size) : 0;
+}
+
+static void add_texels(struct footprint *footprint, const struct dpvm_view *view,
+                       enum dpvm_opcode opcode, union dpvm_word x, union dpvm_word y)
+{
+    bool by_element = opcode == DPVM_OP_FETCH;
+    uint32_t wide = by_element ? DPVM_SAMPLE_FETCH4 : DPVM_SAMPLE_FETCH4 | DPVM_SAMPLE_BILINEAR;
+    uint32_t side = view->sampling & wide ? 2 : 1;
+
+    if (!by_element) {
+        x.u = sampled_element(x.f, view->surface.width);
+        y.u = sampled_element(y.f, view->surface.height);
+    }
+    for (uint32_t i = 0; i < side * side; i++)
+        add_element(footprint, view, x.u + i % side, y.u + i / side);
+}
+
+/* Private memory is interleaved, so lanes that use the same address touch neighbouring words. */
+static uint64_t private_word_number(const struct warp_slot *slot, uint32_t address, uint32_t lane)
+{
+    const struct machine *machine = slot->group->home->machine;
+    uint64_t warp = slot->record.multiprocessor * machine->profile.resident_warps + slot->record.slot;
+    uint64_t offset = warp * machine->launch->program->private_bytes + address;
+
+    return DPVM_SLOT_PRIVATE * SLOT_WORDS + offset / sizeof(uint32_t) * DPVM_LANES + lane;
+}
+
+static void add_word(struct footprint *footprint, const struct warp_slot *slot,
+                     const struct dpvm_operand *operand, uint32_t address, uint32_t lane)
+{
+    const struct dpvm_group *group = slot->warp->group;
+    const struct dpvm_launch *launch = group->decoded->launch;
+    const struct dpvm_view *buffer = &launch->views[dpvm_operand_slot(operand)];
+    uint64_t *next = &footprint->words[footprint->count];
+
+    if (operand->kind == DPVM_OPERAND_BUFFER && dpvm_word_at(buffer, address))
+        *next = dpvm_word_number(buffer, address);
+    else if (operand->kind == DPVM_OPERAND_SHARED && dpvm_word_at(&group->shared, address))
+        *next = address / sizeof(uint32_t);
+    else if (operand->kind == DPVM_OPERAND_PRIVATE && address < launch->program->private_bytes)
+        *next = private_word_number(slot, address, lane);
+    else if (operand->kind == DPVM_OPERAND_CONSTANTS && dpvm_word_at(&group->decoded->constants, address))
+        *next = dpvm_constant_word_number(operand, address);
+    else
+        return;
+    footprint->count++;
+}
+
+void dpvm_footprint_of_operand(const struct warp_slot *slot, const struct dpvm_step *step, int index,
+                               struct footprint *footprint)
+{
+    const struct dpvm_warp *warp = slot->warp;
+    const struct dpvm_operand *operand = &step->instruction->operands[index];
+    const struct dpvm_view *view = &warp->group->decoded->launch->views[dpvm_operand_slot(operand)];
+    const struct dpvm_row *x = dpvm_warp_row(warp, step->rows[index]);
+    enum dpvm_opcode opcode = step->instruction->opcode;
+    uint32_t words = opcode == DPVM_OP_LOAD4 || opcode == DPVM_OP_STORE4 ? DPVM_COMPONENTS : 1;
+
+    footprint->count = 0;
+    FOR_EACH_LANE (lane, dpvm_warp_chosen_lanes(warp)) {
+        if (operand->kind != DPVM_OPERAND_IMAGE && operand->kind != DPVM_OPERAND_INPUT) {
+            for (uint32_t i = 0; i < words; i++)
+                add_word(footprint, slot, operand, x->lane[lane].u + operand->value + i * sizeof(uint32_t), lane);
+            continue;
+        }
+
+        union dpvm_word y = dpvm_warp_row(warp, dpvm_scalar_row(operand->value))->lane[lane];
+        if (operand->kind == DPVM_OPERAND_IMAGE)
+            add_element(footprint, view, x->lane[lane].u, y.u);
+        else
+            add_texels(footprint, view, opcode, x->lane[lane], y);
+    }
+}
+
+void dpvm_footprint_of_elements(const struct warp_slot *slot, const struct dpvm_view *view,
+                                struct footprint *footprint)
+{
+    const struct dpvm_launch *launch = slot->warp->group->decoded->launch;
+    struct dpvm_row i;
+    struct dpvm_row j;
+
+    dpvm_special_row(launch, &slot->warp->place, DPVM_SPECIAL_ID_X, &i);
+    dpvm_special_row(launch, &slot->warp->place, DPVM_SPECIAL_ID_Y, &j);
+    footprint->count = 0;
+    FOR_EACH_LANE (lane, slot->warp->kept)
+        add_element(footprint, view, i.lane[lane].u, j.lane[lane].u);
+}

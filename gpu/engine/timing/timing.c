@@ -1,0 +1,138 @@
+/* The model's clock, and its work distributor, which hands each group to a multiprocessor with room. */
+#include "gpu/engine/timing/timing.h"
+
+#include "gpu/engine/timing/machine.h"
+
+/* A sample must fill the machine several times over, or its start and end would be all that counts. */
+enum { LEAST_SAMPLED_WAVES = 8 };
+
+struct run {
+    struct machine *machine;
+    uint64_t sample;
+};
+
+static bool is_over(const struct machine *machine)
+{
+    if (machine->tally->fault.code)
+        *machine->launch->stop = true;
+    return dpvm_launch_stopped(machine->launch);
+}
+
+/* Runs one clock, and then skips those in which every scheduler would be asleep. */
+static void advance(struct machine *machine)
+{
+    const struct dpvm_parameters *parameters = machine->parameters;
+    uint64_t soonest = NEVER;
+
+    for (uint32_t i = 0; i < parameters->multiprocessors; i++) {
+        struct multiprocessor *home = &machine->multiprocessors[i];
+
+        dpvm_machine_tick(home);
+        for (uint32_t s = 0; s < parameters->schedulers; s++)
+            if (home->schedulers[s].wake_at < soonest)
+                soonest = home->schedulers[s].wake_at;
+    }
+    machine->now = later(machine->now + 1, soonest);
+}
+
+static uint32_t capacity(const struct machine *machine)
+{
+    return machine->parameters->multiprocessors * machine->profile.resident_groups;
+}
+
+static void start_group(struct machine *machine, uint64_t number)
+{
+    while (machine->busy_groups == capacity(machine)) {
+        if (is_over(machine))
+            return;
+        advance(machine);
+    }
+
+    struct multiprocessor *home;
+    do {
+        home = &machine->multiprocessors[machine->next_multiprocessor];
+        machine->next_multiprocessor = (machine->next_multiprocessor + 1) % machine->parameters->multiprocessors;
+    } while (home->free_groups == 0);
+
+    dpvm_machine_start_group(home, number);
+    machine->profile.timed_groups++;
+}
+
+/*
+ * Takes short runs of groups, so that neighbours still share cache lines. Stepping by the golden
+ * ratio spreads the runs evenly, and never falls into step with a grid's rows.
+ */
+static bool is_sampled(const struct run *run, uint64_t number)
+{
+    const uint32_t golden_ratio = 0x9e3779b9;
+    const uint32_t run_length = 8;
+    uint32_t position = number / run_length * golden_ratio;
+
+    return position <= UINT32_MAX / run->sample;
+}
+
+static void start_groups(const void *self, void *scratch, uint64_t first, uint64_t count,
+                         struct dpvm_tally *tally)
+{
+    const struct run *run = self;
+    (void)scratch, (void)tally;
+
+    for (uint64_t number = first; number < first + count && !is_over(run->machine); number++) {
+        run->machine->profile.groups++;
+        if (is_sampled(run, number))
+            start_group(run->machine, number);
+    }
+}
+
+static void time_launch(struct machine *machine, uint64_t sample)
+{
+    struct dpvm_profile *profile = &machine->profile;
+    uint64_t sparsest = machine->launch->group_count / capacity(machine) / LEAST_SAMPLED_WAVES;
+    struct run run = {machine, later(1, sample < sparsest ? sample : sparsest)};
+
+    dpvm_distribute(machine->launch, &(struct dpvm_group_runner){.self = &run, .run = start_groups},
+                    machine->tally);
+    while (machine->busy_groups > 0 && !is_over(machine))
+        advance(machine);
+
+    profile->timed_clocks = machine->quiet_at;
+    profile->clocks = (unsigned __int128)profile->timed_clocks * profile->groups / later(1, profile->timed_groups);
+    machine->tally->counters[DPVM_COUNTER_BUSY_CLOCKS] = profile->clocks;
+}
+
+static void work_alone(void *self, void (*work)(void *job), void *job)
+{
+    (void)self;
+    work(job);
+}
+
+static void run(struct dpvm_engine *engine, const struct dpvm_launch *given, struct dpvm_tally *tally)
+{
+    const struct dpvm_timing *timing = (const struct dpvm_timing *)engine;
+
+    /* The same launch on a platform with one thread, so that its groups arrive in order. */
+    struct dpvm_platform platform = *given->platform;
+    struct dpvm_launch launch = *given;
+    platform.parallel = work_alone;
+    platform.threads = 1;
+    launch.platform = &platform;
+
+    struct machine machine = {
+        .parameters = &timing->parameters, .listener = &timing->listener, .launch = &launch, .tally = tally};
+    if (dpvm_machine_create(&machine))
+        time_launch(&machine, timing->sample);
+    else
+        tally->fault.code = DPVM_FAULT_OUT_OF_MEMORY;
+
+    if (!is_over(&machine) && timing->listener.launch_finished)
+        timing->listener.launch_finished(timing->listener.self, &launch, &machine.profile);
+    dpvm_machine_destroy(&machine);
+}
+
+struct dpvm_timing dpvm_timing_engine(const struct dpvm_parameters *parameters)
+{
+    return (struct dpvm_timing){
+        .engine = {.name = "timing model", .kind = DPVM_ENGINE_TIMING, .run = run},
+        .parameters = *parameters,
+    };
+}
