@@ -3,7 +3,7 @@
 SPEC_SOURCES := $(wildcard gpu/spec/*.c)
 DRIVER_SOURCES := $(wildcard gpu/driver/*.c)
 DEVICE_SOURCES := $(wildcard gpu/device/*.c)
-ENGINE_SOURCES := $(wildcard gpu/engine/*.c)
+ENGINE_SOURCES := $(wildcard gpu/engine/*.c gpu/engine/timing/*.c)
 TOOLCHAIN_SOURCES := $(wildcard gpu/toolchain/*.c gpu/toolchain/*/*.c)
 
 # What a Linux process links, and the libraries that it then needs. The folders below add to both.

@@ -20,6 +20,11 @@ struct dpvm_row_name dpvm_scalar_row(uint32_t scalar)
     return WARP_ROW(general, scalar);
 }
 
+struct dpvm_row_name dpvm_predicate_row(uint32_t predicate)
+{
+    return WARP_ROW(registers.predicates, predicate);
+}
+
 static bool is_uniform(const struct dpvm_operand *operand)
 {
     return operand->kind == DPVM_OPERAND_IMMEDIATE ||
@@ -61,7 +66,7 @@ static struct dpvm_row_name resolve(struct dpvm_decoded *decoded,
     if (operand->kind == DPVM_OPERAND_NONE || operand->kind == DPVM_OPERAND_SLOT)
         return WARP_ROW(registers.zero, 0);
     if (operand->kind == DPVM_OPERAND_PREDICATE)
-        return WARP_ROW(registers.predicates, operand->index);
+        return dpvm_predicate_row(operand->index);
     if (class == DPVM_CLASS_DST && operand->index == DPVM_SCALAR_NULL)
         return WARP_ROW(registers.sink, 0);
     return dpvm_scalar_row(operand->index);

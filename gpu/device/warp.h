@@ -98,6 +98,7 @@ static inline struct dpvm_row *dpvm_warp_row(const struct dpvm_warp *warp,
 bool dpvm_decode(struct dpvm_decoded *decoded, const struct dpvm_launch *launch);
 void dpvm_decoded_release(struct dpvm_decoded *decoded);
 struct dpvm_row_name dpvm_scalar_row(uint32_t scalar);
+struct dpvm_row_name dpvm_predicate_row(uint32_t predicate);
 
 /* interpreter.c */
 

@@ -9,7 +9,7 @@ enum {
 };
 
 struct dpvm_connection *dpvm_connection_create(const struct dpvm_backend *backend, void *self,
-                                               enum dpvm_place place)
+                                               enum dpvm_device_place place)
 {
     struct dpvm_connection *connection = malloc(sizeof *connection);
     if (!connection) {

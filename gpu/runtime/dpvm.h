@@ -175,7 +175,7 @@ void dpvm_print_counters(FILE *to, const struct dpvm_memory *results);
 
 /* The device */
 
-enum dpvm_place {
+enum dpvm_device_place {
     DPVM_PLACE_PCI,      /* a DPVM behind /dev/gpu0 */
     DPVM_PLACE_SOFTWARE, /* the software device, inside this guest process */
     DPVM_PLACE_HOST,     /* a DPVM inside this Linux process */
@@ -183,7 +183,7 @@ enum dpvm_place {
 
 struct dpvm_info {
     const char *description; /* for the user, such as "DPVM on PCI (JIT, 2 threads)" */
-    enum dpvm_place place;
+    enum dpvm_device_place place;
     enum dpvm_engine_kind engine;
     uint32_t threads;
     uint32_t version;

@@ -20,7 +20,7 @@ struct dpvm_backend {
 struct dpvm_connection {
     const struct dpvm_backend *backend;
     void *self; /* the back end's own */
-    enum dpvm_place place;
+    enum dpvm_device_place place;
 
     struct dpvm_allocation *allocations;
     struct dpvm_kernel *kernels;
@@ -48,7 +48,7 @@ struct dpvm_connection *dpvm_place_connect(const struct dpvm_options *options);
 
 /* connection.c. Takes over `self`, and closes it on failure. */
 struct dpvm_connection *dpvm_connection_create(const struct dpvm_backend *backend, void *self,
-                                               enum dpvm_place place);
+                                               enum dpvm_device_place place);
 
 /* Returns the request's status, and sets the error text if that is a failure. */
 int dpvm_request(struct dpvm_connection *connection, unsigned number, union dpvm_ioctl *request);

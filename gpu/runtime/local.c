@@ -8,7 +8,7 @@
 
 struct dpvm_local {
     struct local_bus bus; /* first, so that a context's `gpu` leads here */
-    enum dpvm_place place;
+    enum dpvm_device_place place;
     void (*destroy)(void *owner);
     void *owner;
 };
@@ -87,7 +87,7 @@ static enum dpvm_status bring_up(struct local_bus *bus, struct gpu_context **con
 }
 
 struct dpvm_connection *dpvm_local_start(struct dpvm_local *local, struct dpvm_device *device,
-                                         enum dpvm_place place, void (*destroy)(void *owner),
+                                         enum dpvm_device_place place, void (*destroy)(void *owner),
                                          void *owner)
 {
     local->bus.device = device;

@@ -17,7 +17,7 @@ struct dpvm_local *dpvm_local_create(struct dpvm_bus *bus);
  * the last connection closes, or now on failure. A NULL device is a failure to make one.
  */
 struct dpvm_connection *dpvm_local_start(struct dpvm_local *local, struct dpvm_device *device,
-                                         enum dpvm_place place, void (*destroy)(void *owner),
+                                         enum dpvm_device_place place, void (*destroy)(void *owner),
                                          void *owner);
 
 /* For tools and tests: one more context on the device of such a connection, and that device. */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "gpu/engine/hosted.h"
+#include "host/profile/model.h"
 #include "host/util/error.h"
 #include "host/util/number.h"
 
@@ -32,6 +33,8 @@ static const char HELP[] =
     "  --save N=FILE         afterwards, write its bytes, or its picture if FILE ends in .png\n"
     "\nThe GPU:\n"
     "  --engine jit|interp   what runs the program\n"
+    "  --timing              run on the timing model, so that the counters show modelled clocks\n"
+    "  --model MODEL         the same, for modern or g80 and any changes, as in g80,alus=16\n"
     "  --threads N           how many host threads share the work\n"
     "  --strict              fault on any access outside a buffer or an image\n"
     "  --repeat N            run it N times from the same data, and print the times\n"
@@ -47,6 +50,8 @@ enum {
     OPTION_PUSH,
     OPTION_SAVE,
     OPTION_ENGINE,
+    OPTION_TIMING,
+    OPTION_MODEL,
     OPTION_THREADS,
     OPTION_STRICT,
     OPTION_REPEAT,
@@ -63,6 +68,8 @@ static const struct option OPTIONS[] = {
     {"push", required_argument, NULL, OPTION_PUSH},
     {"save", required_argument, NULL, OPTION_SAVE},
     {"engine", required_argument, NULL, OPTION_ENGINE},
+    {"timing", no_argument, NULL, OPTION_TIMING},
+    {"model", required_argument, NULL, OPTION_MODEL},
     {"threads", required_argument, NULL, OPTION_THREADS},
     {"strict", no_argument, NULL, OPTION_STRICT},
     {"repeat", required_argument, NULL, OPTION_REPEAT},
@@ -147,6 +154,13 @@ static void take_option(struct launch_arguments *arguments, int option)
     case OPTION_ENGINE:
         arguments->engine = optarg;
         break;
+    case OPTION_TIMING:
+        arguments->model = arguments->model ? arguments->model : DEFAULT_MODEL;
+        arguments->counters = true;
+        break;
+    case OPTION_MODEL:
+        arguments->model = optarg;
+        break;
     case OPTION_THREADS:
         arguments->threads = number_argument("--threads", optarg, 1, DPVM_MAX_THREADS);
         break;
@@ -205,6 +219,8 @@ struct launch_arguments launch_parse(int argc, char **argv, const struct launch_
         fail_usage("one kernel at a time: what is '%s'?", argv[optind + 1]);
     if (arguments.size[0] == 0)
         fail_usage("say what to run the kernel over, with --groups X,Y,Z or --domain WxH");
+    if (arguments.engine && arguments.model)
+        fail_usage("the timing model is an engine of its own, so it takes no --engine");
     arguments.kernel = argv[optind];
     return arguments;
 }

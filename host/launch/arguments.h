@@ -29,6 +29,7 @@ struct launch_arguments {
     const char *push;
 
     const char *engine; /* NULL for the fastest */
+    const char *model;  /* of the timing model, or NULL to run without it */
     unsigned threads;   /* 0 for one on each core */
     unsigned repeat;    /* 0 if the option was not given */
     double timeout;     /* in seconds; 0 for none */

@@ -7,6 +7,7 @@
 #include "gpu/engine/engines.h"
 #include "gpu/runtime/hosted.h"
 #include "host/launch/data.h"
+#include "host/profile/model.h"
 #include "host/util/error.h"
 #include "host/util/file.h"
 
@@ -19,6 +20,8 @@ static struct dpvm_connection *open_gpu(const struct launch_arguments *arguments
                                         struct dpvm_engine *engine)
 {
     const char *why = NULL;
+    if (!engine && arguments->model)
+        engine = &model_create(arguments->model)->engine;
     if (!engine)
         engine = dpvm_engine_find(arguments->engine, &why);
     if (!engine)

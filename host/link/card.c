@@ -9,11 +9,14 @@
 
 #include "gpu/engine/engines.h"
 #include "gpu/engine/hosted.h"
+#include "host/profile/model.h"
 #include "host/util/error.h"
 #include "host/util/number.h"
 
 const char card_help[] =
     "  --engine jit|interp    what runs its programs (default: the fastest)\n"
+    "  --timing               run on the timing model, so that the counters show modelled clocks\n"
+    "  --model MODEL          the same, for modern or g80 and any changes, as in g80,alus=16\n"
     "  --strict               fault on cache mistakes and on accesses outside a slot\n"
     "  --trace FILE           write down all that it sees and does; FILE.json is for Perfetto\n"
     "  --misbehave HOW,...    slow-reset, late-dma, lost-interrupt or hang, to test a driver\n";
@@ -43,6 +46,15 @@ static struct dpvm_engine *find_engine(const char *name)
     return engine;
 }
 
+static struct dpvm_engine *choose_engine(const struct card_options *options)
+{
+    if (options->engine && options->model)
+        fail_usage("the timing model is an engine of its own, so it takes no --engine");
+    if (options->model)
+        return &model_create(options->model)->engine;
+    return options->engine ? options->engine : find_engine(NULL);
+}
+
 bool card_option(struct card_options *options, int option, const char *value)
 {
     switch (option) {
@@ -51,6 +63,12 @@ bool card_option(struct card_options *options, int option, const char *value)
         return true;
     case OPTION_MISBEHAVE:
         options->misbehaviour |= parse_misbehaviour(value);
+        return true;
+    case OPTION_TIMING:
+        options->model = options->model ? options->model : DEFAULT_MODEL;
+        return true;
+    case OPTION_MODEL:
+        options->model = value;
         return true;
     case OPTION_STRICT:
         options->strict = true;
@@ -70,7 +88,7 @@ struct card *card_create(enum link_kind kind, const struct card_options *options
     struct dpvm_hosted_options device = {
         .bus = link_init(&card->link, kind),
         .observer = trace_observer(trace),
-        .engine = options->engine ? options->engine : find_engine(NULL),
+        .engine = choose_engine(options),
         .strict = options->strict,
         .misbehaviour = options->misbehaviour,
     };

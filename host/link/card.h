@@ -11,6 +11,7 @@ struct dpvm_hosted;
 /* The options that `gaston run` and `gaston serve` share. */
 struct card_options {
     struct dpvm_engine *engine; /* or NULL for the fastest */
+    const char *model;          /* of the timing model, or NULL to run without it */
     const char *trace;          /* or NULL */
     bool strict;
     unsigned misbehaviour;
@@ -19,7 +20,9 @@ struct card_options {
 enum {
     OPTION_ENGINE = 0x100,
     OPTION_MISBEHAVE,
+    OPTION_MODEL,
     OPTION_STRICT,
+    OPTION_TIMING,
     OPTION_TRACE,
     CARD_OPTIONS_END
 };
@@ -28,7 +31,9 @@ enum {
 #define CARD_LONG_OPTIONS                                     \
     {"engine", required_argument, NULL, OPTION_ENGINE},       \
     {"misbehave", required_argument, NULL, OPTION_MISBEHAVE}, \
+    {"model", required_argument, NULL, OPTION_MODEL},         \
     {"strict", no_argument, NULL, OPTION_STRICT},             \
+    {"timing", no_argument, NULL, OPTION_TIMING},             \
     {"trace", required_argument, NULL, OPTION_TRACE}
 /* clang-format on */
 

@@ -1,4 +1,5 @@
-/* Two panels side by side, cost and then idle lanes, with a cell for each group or block of groups. */
+/* Two panels side by side, cost and then idle lanes, with a cell for each group or block of groups.
+ */
 #include "host/profile/heat_map.h"
 
 #include <math.h>
@@ -11,8 +12,8 @@
 #include "host/util/picture.h"
 
 enum {
-    MAX_CELLS = 512,    /* along each side */
-    PANEL_SIDE = 768,   /* the longer one */
+    MAX_CELLS = 512,  /* along each side */
+    PANEL_SIDE = 768, /* the longer one */
     THINNEST_PANEL = 32,
     MARGIN = 8,
     SCALE_HEIGHT = 12,
@@ -40,7 +41,8 @@ struct heat_map *heat_map_create(void)
 }
 
 /* A grid's layers in z fall on top of each other. */
-void heat_map_add(struct heat_map *map, const struct dpvm_launch *launch, const struct dpvm_warp_record *warp)
+void heat_map_add(struct heat_map *map, const struct dpvm_launch *launch,
+                  const struct dpvm_warp_record *warp)
 {
     uint32_t at[2];
 
@@ -61,14 +63,16 @@ void heat_map_add(struct heat_map *map, const struct dpvm_launch *launch, const 
 /* From black at 0, through purple and orange, to pale yellow at 1. */
 static void paint(struct picture *picture, uint32_t x, uint32_t y, double heat)
 {
-    static const uint8_t STOPS[][3] = {{0, 0, 8}, {80, 20, 120}, {190, 55, 90}, {250, 140, 20}, {255, 250, 190}};
+    static const uint8_t STOPS[][3] = {
+        {0, 0, 8}, {80, 20, 120}, {190, 55, 90}, {250, 140, 20}, {255, 250, 190}};
     const int last = sizeof STOPS / sizeof *STOPS - 1;
     int stop = (int)fmin(heat * last, last - 1);
     double along = heat * last - stop;
     uint8_t *pixel = &picture->pixels[((size_t)y * picture->width + x) * 4];
 
     for (int channel = 0; channel < 3; channel++)
-        pixel[channel] = (uint8_t)lround(STOPS[stop][channel] * (1 - along) + STOPS[stop + 1][channel] * along);
+        pixel[channel] =
+            (uint8_t)lround(STOPS[stop][channel] * (1 - along) + STOPS[stop + 1][channel] * along);
 }
 
 static double highest_cost(const struct heat_map *map)
@@ -88,7 +92,8 @@ void heat_map_save(struct heat_map *map, const char *path)
     double highest = highest_cost(map);
 
     /* What no warp covers, as in a sample, stays grey. */
-    struct picture picture = {.width = 2 * width + MARGIN, .height = height + MARGIN + SCALE_HEIGHT};
+    struct picture picture = {.width = 2 * width + MARGIN,
+                              .height = height + MARGIN + SCALE_HEIGHT};
     size_t pixels = (size_t)picture.width * picture.height;
     picture.pixels = allocate(pixels * 4);
     for (size_t i = 0; i < pixels; i++)
@@ -96,7 +101,8 @@ void heat_map_save(struct heat_map *map, const char *path)
 
     for (uint32_t y = 0; y < height; y++) {
         for (uint32_t x = 0; x < width; x++) {
-            const struct cell *cell = &map->grid[y * map->cells[1] / height][x * map->cells[0] / width];
+            const struct cell *cell =
+                &map->grid[y * map->cells[1] / height][x * map->cells[0] / width];
             if (cell->issues == 0)
                 continue;
             paint(&picture, x, y, ratio(ratio(cell->pipe_clocks, cell->warps), highest));
@@ -108,7 +114,8 @@ void heat_map_save(struct heat_map *map, const char *path)
             paint(&picture, x, y, ratio(x, picture.width - 1));
 
     picture_save(path, &picture);
-    printf("\n%s: on the left, a warp's cost, from 0 to %.0f clocks; on the right, its idle lanes, from 0 to 100%%\n",
+    printf("\n%s: on the left, a warp's cost, from 0 to %.0f clocks; on the right, its idle lanes, "
+           "from 0 to 100%%\n",
            path, highest);
     free(picture.pixels);
     free(map);

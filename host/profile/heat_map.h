@@ -6,7 +6,8 @@
 struct heat_map;
 
 struct heat_map *heat_map_create(void);
-void heat_map_add(struct heat_map *map, const struct dpvm_launch *launch, const struct dpvm_warp_record *warp);
+void heat_map_add(struct heat_map *map, const struct dpvm_launch *launch,
+                  const struct dpvm_warp_record *warp);
 
 /* Also frees the map. */
 void heat_map_save(struct heat_map *map, const char *path);

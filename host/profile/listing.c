@@ -9,13 +9,15 @@
 #include "host/util/error.h"
 
 /* Prints nothing but spaces for what never ran, so that the cold parts are plain to see. */
-static void print_figures(const struct report *report, const struct dpvm_instruction_profile *figures)
+static void print_figures(const struct report *report,
+                          const struct dpvm_instruction_profile *figures)
 {
     if (figures->issues == 0) {
         printf("%25s", "");
         return;
     }
-    printf("%6.1f%% %4.0f%% %11" PRIu64, 100 * ratio(figures->warp_clocks, report_warp_clocks(report)),
+    printf("%6.1f%% %4.0f%% %11" PRIu64,
+           100 * ratio(figures->warp_clocks, report_warp_clocks(report)),
            100 * report_lane_use(figures->lanes, figures->issues), figures->issues);
 }
 
@@ -79,7 +81,9 @@ static void print_lines(const struct report *report)
         struct dpvm_elf_line line = elf->lines[order[first]];
         struct dpvm_instruction_profile sum = {0};
 
-        for (end = first; end < elf->line_count && compare_lines(&order[first], &order[end], (void *)elf->lines) == 0; end++) {
+        for (end = first; end < elf->line_count &&
+                          compare_lines(&order[first], &order[end], (void *)elf->lines) == 0;
+             end++) {
             sum.issues += report->profile->instructions[order[end]].issues;
             sum.lanes += report->profile->instructions[order[end]].lanes;
             sum.warp_clocks += report->profile->instructions[order[end]].warp_clocks;

@@ -8,7 +8,7 @@
 #include "host/util/error.h"
 #include "host/util/number.h"
 
-static void change(struct dpvm_parameters *parameters, const char *option, const char *name, const char *value)
+static void change(struct dpvm_parameters *parameters, const char *name, const char *value)
 {
     for (const struct dpvm_parameter_info *info = dpvm_parameter_table; info->name; info++) {
         if (strcasecmp(info->name, name) == 0) {
@@ -17,15 +17,16 @@ static void change(struct dpvm_parameters *parameters, const char *option, const
             return;
         }
     }
-    fail_usage("%s: the model has no parameter '%s'; `gaston profile --parameters` lists them", option, name);
+    fail_usage("--model: the model has no parameter '%s'; `gaston profile --parameters` lists them",
+               name);
 }
 
-struct dpvm_timing *model_create(const char *option, const char *text)
+struct dpvm_timing *model_create(const char *text)
 {
     static const char *const NAMES[] = {"modern", "g80", NULL};
     static const struct dpvm_parameters *const PRESETS[] = {&dpvm_modern_preset, &dpvm_g80_preset};
     struct dpvm_parameters parameters = dpvm_modern_preset;
-    char *copy = format("%s", text ? text : NAMES[0]);
+    char *copy = format("%s", text);
 
     for (char *rest = copy; rest;) {
         bool is_first = rest == copy;
@@ -34,16 +35,16 @@ struct dpvm_timing *model_create(const char *option, const char *text)
         char *name = strsep(&value, "=");
 
         if (value)
-            change(&parameters, option, name, value);
+            change(&parameters, name, value);
         else if (is_first)
-            parameters = *PRESETS[choice_argument(option, name, NAMES)];
+            parameters = *PRESETS[choice_argument("--model", name, NAMES)];
         else
-            fail_usage("%s: expected NAME=NUMBER, not '%s'; a preset comes first", option, name);
+            fail_usage("--model: expected NAME=NUMBER, not '%s'; a preset comes first", name);
     }
     free(copy);
 
     if (__builtin_popcount(parameters.transaction_bytes) != 1)
-        fail_usage("%s: transaction_bytes must be a power of two", option);
+        fail_usage("--model: transaction_bytes must be a power of two");
 
     struct dpvm_timing *timing = allocate(sizeof *timing);
     *timing = dpvm_timing_engine(&parameters);
@@ -55,6 +56,7 @@ void model_print_parameters(void)
     printf("| %-17s | %7s | %5s | Meaning |\n", "Parameter", "modern", "g80");
     printf("|-------------------|--------:|------:|---------|\n");
     for (const struct dpvm_parameter_info *info = dpvm_parameter_table; info->name; info++)
-        printf("| %-17s | %7u | %5u | %s |\n", info->name, dpvm_parameter(&dpvm_modern_preset, info),
-               dpvm_parameter(&dpvm_g80_preset, info), info->meaning);
+        printf("| %-17s | %7u | %5u | %s |\n", info->name,
+               dpvm_parameter(&dpvm_modern_preset, info), dpvm_parameter(&dpvm_g80_preset, info),
+               info->meaning);
 }

@@ -3,10 +3,10 @@
 
 #include "gpu/engine/timing/timing.h"
 
-#define MODEL_HELP "MODEL is modern or g80, then any changes: g80,alus=16 (`gaston profile --parameters`)"
+#define DEFAULT_MODEL "modern"
 
-/* From text such as "g80,warps=8", or NULL for the default. A mistake ends the command. */
-struct dpvm_timing *model_create(const char *option, const char *text);
+/* From text such as "g80,warps=8". A mistake ends the command. */
+struct dpvm_timing *model_create(const char *text);
 
 /* Lists every parameter with its value in each preset, as a Markdown table. */
 void model_print_parameters(void);

@@ -77,8 +77,8 @@ static void stalled(void *self, const struct dpvm_warp_record *warp, enum dpvm_s
     warp_timeline_add_stall(findings->timeline, warp, cause, instruction, from, until);
 }
 
-static void warp_finished(void *self, const struct dpvm_launch *launch, const struct dpvm_warp_record *warp,
-                          uint64_t at)
+static void warp_finished(void *self, const struct dpvm_launch *launch,
+                          const struct dpvm_warp_record *warp, uint64_t at)
 {
     struct findings *findings = self;
 
@@ -88,7 +88,8 @@ static void warp_finished(void *self, const struct dpvm_launch *launch, const st
         warp_timeline_add_stay(findings->timeline, warp, at);
 }
 
-static void launch_finished(void *self, const struct dpvm_launch *launch, const struct dpvm_profile *profile)
+static void launch_finished(void *self, const struct dpvm_launch *launch,
+                            const struct dpvm_profile *profile)
 {
     struct findings *findings = self;
     size_t bytes = (launch->program->instruction_count + 1) * sizeof *profile->instructions;
@@ -125,7 +126,7 @@ int profile_main(int argc, char **argv)
         .heat_map = options.heat_map ? heat_map_create() : NULL,
         .timeline = options.timeline ? warp_timeline_create() : NULL,
     };
-    struct dpvm_timing *timing = model_create("--model", arguments.model);
+    struct dpvm_timing *timing = model_create(arguments.model ? arguments.model : DEFAULT_MODEL);
     timing->sample = options.sample;
     timing->listener = (struct dpvm_timing_listener){&findings, options.timeline ? stalled : NULL,
                                                      warp_finished, launch_finished};

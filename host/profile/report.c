@@ -55,7 +55,8 @@ double report_occupancy(const struct report *report)
 
 double report_achieved_occupancy(const struct report *report)
 {
-    return ratio(report_warp_clocks(report), multiprocessor_clocks(report) * report->parameters->warps);
+    return ratio(report_warp_clocks(report),
+                 multiprocessor_clocks(report) * report->parameters->warps);
 }
 
 double report_lane_use(uint64_t lanes, uint64_t issues)

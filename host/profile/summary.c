@@ -21,10 +21,12 @@ static void print_occupancy(const struct report *report)
            LIMIT_LABELS[profile->limit].words);
     for (int limit = 0; limit < DPVM_LIMITS; limit++)
         if (profile->groups_allowed[limit] != UINT32_MAX)
-            printf("  groups that fit in the %-13s %u\n", LIMIT_LABELS[limit].words, profile->groups_allowed[limit]);
+            printf("  groups that fit in the %-13s %u\n", LIMIT_LABELS[limit].words,
+                   profile->groups_allowed[limit]);
 
     if (profile->groups_allowed[profile->limit] == 0)
-        printf("  Not even one group fits: such a GPU would refuse it. The model runs one at a time.\n");
+        printf("  Not even one group fits: such a GPU would refuse it. The model runs one at a "
+               "time.\n");
     print_share("in use, on average", report_achieved_occupancy(report));
 }
 
@@ -49,8 +51,10 @@ static void print_time(const struct report *report)
 static void print_memory(const struct dpvm_profile *profile)
 {
     printf("\nMemory\n");
-    printf("  global: %" PRIu64 " accesses, %.2f transactions for each; %" PRIu64 " bytes past the caches\n",
-           profile->accesses, ratio(profile->transactions, profile->accesses), profile->memory_bytes);
+    printf("  global: %" PRIu64 " accesses, %.2f transactions for each; %" PRIu64
+           " bytes past the caches\n",
+           profile->accesses, ratio(profile->transactions, profile->accesses),
+           profile->memory_bytes);
     printf("  shared: %" PRIu64 " accesses, %.2f passes for each; %" PRIu64 " bank conflicts\n",
            profile->shared_accesses, ratio(profile->shared_passes, profile->shared_accesses),
            profile->bank_conflicts);
@@ -69,7 +73,8 @@ void summary_print(const struct report *report)
 
     printf("%" PRIu64 " clocks for %" PRIu64 " groups\n", profile->clocks, profile->groups);
     if (profile->timed_groups < profile->groups)
-        printf("That is an estimate from %" PRIu64 " of them. All counts below are of those alone.\n",
+        printf("That is an estimate from %" PRIu64
+               " of them. All counts below are of those alone.\n",
                profile->timed_groups);
     printf("%" PRIu64 " warp instructions, with %.1f%% of their lanes active\n", profile->issues,
            100 * report_lane_use(profile->lanes, profile->issues));

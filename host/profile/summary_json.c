@@ -7,7 +7,9 @@
 #include "host/util/error.h"
 #include "host/util/file.h"
 
-enum { FORMAT_VERSION = 1 };
+enum {
+    FORMAT_VERSION = 1
+};
 
 static void add_count(json_object *to, const char *key, uint64_t count)
 {
@@ -34,8 +36,10 @@ static void add_occupancy(json_object *section, const struct report *report)
     add_count(section, "warps", profile->resident_warps);
     add_ratio(section, "possible", report_occupancy(report));
     add_ratio(section, "achieved", report_achieved_occupancy(report));
-    json_object_object_add(section, "limit", json_object_new_string(LIMIT_LABELS[profile->limit].key));
-    json_object_object_add(section, "fits", json_object_new_boolean(profile->groups_allowed[profile->limit] > 0));
+    json_object_object_add(section, "limit",
+                           json_object_new_string(LIMIT_LABELS[profile->limit].key));
+    json_object_object_add(section, "fits",
+                           json_object_new_boolean(profile->groups_allowed[profile->limit] > 0));
 }
 
 static void add_memory(json_object *root, const struct dpvm_profile *profile)
@@ -104,7 +108,8 @@ void summary_save_json(const struct report *report, const char *path)
         add_count(model, info->name, dpvm_parameter(report->parameters, info));
     json_object_object_add(root, "instructions", list_instructions(report));
 
-    char *text = format("%s\n", json_object_to_json_string_ext(root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
+    char *text = format("%s\n", json_object_to_json_string_ext(root, JSON_C_TO_STRING_PRETTY |
+                                                                         JSON_C_TO_STRING_SPACED));
     replace_file(path, text, strlen(text));
     free(text);
     json_object_put(root);

@@ -29,36 +29,42 @@ struct warp_timeline *warp_timeline_create(void)
     timeline->file = open_memstream(&timeline->text, &timeline->bytes);
     if (!timeline->file)
         fail("cannot start the timeline: %m");
-    fprintf(timeline->file, "{\"otherData\":{\"format\":\"DPVM warps\",\"version\":%d},\n\"traceEvents\":[\n",
+    fprintf(timeline->file,
+            "{\"otherData\":{\"format\":\"DPVM warps\",\"version\":%d},\n\"traceEvents\":[\n",
             FORMAT_VERSION);
     return timeline;
 }
 
-static void begin_span(FILE *file, const struct dpvm_warp_record *warp, uint64_t from, uint64_t until)
+static void begin_span(FILE *file, const struct dpvm_warp_record *warp, uint64_t from,
+                       uint64_t until)
 {
-    /* Perfetto keeps process and thread 0 for itself, and wants each thread's number to be unique. */
+    /* Perfetto keeps process and thread 0 for itself, and wants each thread's number to be unique.
+     */
     uint32_t process = warp->multiprocessor + 1;
-    fprintf(file, "{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ",\"dur\":%" PRIu64 ",", process,
-            process * 1000 + warp->slot, from, until - from);
+    fprintf(file, "{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ",\"dur\":%" PRIu64 ",",
+            process, process * 1000 + warp->slot, from, until - from);
 }
 
-void warp_timeline_add_stay(struct warp_timeline *timeline, const struct dpvm_warp_record *warp, uint64_t until)
+void warp_timeline_add_stay(struct warp_timeline *timeline, const struct dpvm_warp_record *warp,
+                            uint64_t until)
 {
     const uint32_t *group = warp->place.group;
     if (timeline->stays++ >= MAX_SPANS)
         return;
 
     begin_span(timeline->file, warp, warp->started_at, until);
-    fprintf(timeline->file,
-            "\"cat\":\"warp\",\"name\":\"group %u,%u,%u warp %u\",\"args\":{\"instructions\":%" PRIu64
-            ",\"lane_use\":%.3f}},\n",
-            group[0], group[1], group[2], warp->place.warp, warp->issues,
-            report_lane_use(warp->lanes, warp->issues));
+    fprintf(
+        timeline->file,
+        "\"cat\":\"warp\",\"name\":\"group %u,%u,%u warp %u\",\"args\":{\"instructions\":%" PRIu64
+        ",\"lane_use\":%.3f}},\n",
+        group[0], group[1], group[2], warp->place.warp, warp->issues,
+        report_lane_use(warp->lanes, warp->issues));
 }
 
 /* Only the first multiprocessor's: the others look much the same. */
 void warp_timeline_add_stall(struct warp_timeline *timeline, const struct dpvm_warp_record *warp,
-                             enum dpvm_stall cause, uint32_t instruction, uint64_t from, uint64_t until)
+                             enum dpvm_stall cause, uint32_t instruction, uint64_t from,
+                             uint64_t until)
 {
     if (warp->multiprocessor != 0 || timeline->stalls++ >= MAX_SPANS)
         return;
@@ -72,7 +78,8 @@ void warp_timeline_save(struct warp_timeline *timeline, uint32_t multiprocessors
 {
     for (uint32_t i = 0; i < multiprocessors; i++)
         fprintf(timeline->file,
-                "{\"ph\":\"M\",\"pid\":%u,\"name\":\"process_name\",\"args\":{\"name\":\"multiprocessor %u\"}}%s\n",
+                "{\"ph\":\"M\",\"pid\":%u,\"name\":\"process_name\",\"args\":{\"name\":"
+                "\"multiprocessor %u\"}}%s\n",
                 i + 1, i, i + 1 < multiprocessors ? "," : "]}");
     if (fclose(timeline->file) != 0)
         fail("cannot write the timeline: %m");

@@ -190,8 +190,8 @@ static void check_combination(const struct run_options *options)
         fail_usage("--memory must be a whole number of megabytes from 8M to 1024G");
     if (qemu_option_given(options, "-m"))
         fail_usage("use --memory instead of QEMU's -m: the GPU has to share that RAM");
-    if (options->link == LINK_NONE &&
-        (card->trace || card->strict || card->misbehaviour || card->engine || options->pci_bus))
+    if (options->link == LINK_NONE && (card->trace || card->strict || card->misbehaviour ||
+                                       card->engine || card->model || options->pci_bus))
         fail_usage("--link none attaches no GPU, so the GPU's other options would do nothing");
 }
 

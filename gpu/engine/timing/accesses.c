@@ -1,11 +1,14 @@
 /*
  * What a warp's memory access costs. Lanes are cheap and trips are dear: in global memory the
- * words of one line share a transaction, and in shared memory words of different banks share a pass.
+ * words of one line share a transaction, and in shared memory words of different banks share a
+ * pass.
  */
 #include "gpu/device/access.h"
 #include "gpu/engine/timing/footprint.h"
 
-enum { MAX_BANKS = 64 };
+enum {
+    MAX_BANKS = 64
+};
 
 static uint32_t line_words(const struct machine *machine)
 {
@@ -45,7 +48,8 @@ static struct cost time_shared(struct machine *machine, struct footprint *footpr
     machine->profile.bank_conflicts += passes - later(1, divide_up(footprint->count, banks));
 
     uint64_t last_pass = machine->now + passes - 1;
-    return (struct cost){passes, last_pass + machine->parameters->shared_latency, DPVM_STALL_SHARED, passes};
+    return (struct cost){passes, last_pass + machine->parameters->shared_latency, DPVM_STALL_SHARED,
+                         passes};
 }
 
 /* The constant cache broadcasts one word in a clock, so it suits lanes that all want the same. */
@@ -57,7 +61,8 @@ static struct cost time_constants(struct multiprocessor *home, struct footprint 
     merge(footprint, 1);
     for (uint32_t i = 0; i < footprint->count; i++)
         ready_at = later(ready_at, dpvm_time_read(home, DPVM_CACHE_CONSTANT,
-                                                  footprint->words[i] / line_words(machine), machine->now + i));
+                                                  footprint->words[i] / line_words(machine),
+                                                  machine->now + i));
 
     return (struct cost){later(1, footprint->count), ready_at + machine->parameters->shared_latency,
                          DPVM_STALL_CONSTANT, footprint->count};
@@ -65,7 +70,8 @@ static struct cost time_constants(struct multiprocessor *home, struct footprint 
 
 uint64_t dpvm_time_constant(struct multiprocessor *home, const struct dpvm_operand *operand)
 {
-    uint32_t offset = operand->kind == DPVM_OPERAND_BOOL_CONSTANT ? 0 : operand->index * sizeof(uint32_t);
+    uint32_t offset =
+        operand->kind == DPVM_OPERAND_BOOL_CONSTANT ? 0 : operand->index * sizeof(uint32_t);
     uint64_t line = dpvm_constant_word_number(operand, offset) / line_words(home->machine);
 
     return dpvm_time_read(home, DPVM_CACHE_CONSTANT, line, home->machine->now);
@@ -127,13 +133,15 @@ static struct cost time_texture(struct warp_slot *slot, struct footprint *footpr
     struct multiprocessor *home = slot->group->home;
     struct cost cost = time_global(home, footprint, DPVM_CACHE_TEXTURE);
 
-    cost.pipe_clocks = later(cost.pipe_clocks, divide_up(DPVM_LANES, home->machine->parameters->texture_units));
+    cost.pipe_clocks =
+        later(cost.pipe_clocks, divide_up(DPVM_LANES, home->machine->parameters->texture_units));
     cost.cause = DPVM_STALL_TEXTURE;
     return cost;
 }
 
 /* A bulk copy moves whole lines, and never has a bank conflict. */
-static struct cost time_bulk_copy(struct warp_slot *slot, const struct dpvm_step *step, bool reading)
+static struct cost time_bulk_copy(struct warp_slot *slot, const struct dpvm_step *step,
+                                  bool reading)
 {
     struct multiprocessor *home = slot->group->home;
     struct cost cost = begin_access(home->machine);
@@ -144,11 +152,13 @@ static struct cost time_bulk_copy(struct warp_slot *slot, const struct dpvm_step
     const struct dpvm_operand *operand = &step->instruction->operands[reading];
     const struct dpvm_view *buffer = &home->machine->launch->views[dpvm_operand_slot(operand)];
     int lane = __builtin_ctz(lanes);
-    uint32_t address = dpvm_warp_row(slot->warp, step->rows[reading])->lane[lane].u + operand->value;
+    uint32_t address =
+        dpvm_warp_row(slot->warp, step->rows[reading])->lane[lane].u + operand->value;
     uint32_t bytes = dpvm_warp_row(slot->warp, step->rows[2])->lane[lane].u;
     uint64_t last_line = NEVER;
 
-    for (uint32_t done = 0; done + sizeof(uint32_t) <= bytes && done < DPVM_MAX_SHARED_BYTES; done += sizeof(uint32_t)) {
+    for (uint32_t done = 0; done + sizeof(uint32_t) <= bytes && done < DPVM_MAX_SHARED_BYTES;
+         done += sizeof(uint32_t)) {
         uint64_t line = dpvm_word_number(buffer, address + done) / line_words(home->machine);
         if (line != last_line && dpvm_word_at(buffer, address + done)) {
             add_transaction(home, &cost, reading ? DPVM_CACHE_L1 : DPVM_CACHE_L2, line);
@@ -174,7 +184,8 @@ struct cost dpvm_time_access(struct warp_slot *slot, const struct dpvm_step *ste
 
     if (instruction->opcode == DPVM_OP_COPY_IN || instruction->opcode == DPVM_OP_COPY_OUT)
         return time_bulk_copy(slot, step, instruction->opcode == DPVM_OP_COPY_IN);
-    if (!is_memory(&instruction->operands[index])) /* a shuffle, a vote, or a question about a slot */
+    if (!is_memory(
+            &instruction->operands[index])) /* a shuffle, a vote, or a question about a slot */
         return (struct cost){1, home->machine->now + home->machine->parameters->shared_latency,
                              DPVM_STALL_SHARED, 0};
 

@@ -21,12 +21,14 @@ uint64_t dpvm_constant_word_number(const struct dpvm_operand *operand, uint32_t 
     return dpvm_operand_slot(operand) * SLOT_WORDS + offset / sizeof(uint32_t);
 }
 
-static void add_element(struct footprint *footprint, const struct dpvm_view *view, uint32_t x, uint32_t y)
+static void add_element(struct footprint *footprint, const struct dpvm_view *view, uint32_t x,
+                        uint32_t y)
 {
     const uint8_t *element = dpvm_element_at(view, x, y);
 
     for (uint32_t offset = 0; element && offset < view->format->bytes; offset += sizeof(uint32_t))
-        footprint->words[footprint->count++] = dpvm_word_number(view, element - view->base + offset);
+        footprint->words[footprint->count++] =
+            dpvm_word_number(view, element - view->base + offset);
 }
 
 /* Near enough for a cache: the element that a coordinate falls in, with wrapping ignored. */
@@ -55,7 +57,8 @@ static void add_texels(struct footprint *footprint, const struct dpvm_view *view
 static uint64_t private_word_number(const struct warp_slot *slot, uint32_t address, uint32_t lane)
 {
     const struct machine *machine = slot->group->home->machine;
-    uint64_t warp = slot->record.multiprocessor * machine->profile.resident_warps + slot->record.slot;
+    uint64_t warp =
+        slot->record.multiprocessor * machine->profile.resident_warps + slot->record.slot;
     uint64_t offset = warp * machine->launch->program->private_bytes + address;
 
     return DPVM_SLOT_PRIVATE * SLOT_WORDS + offset / sizeof(uint32_t) * DPVM_LANES + lane;
@@ -75,15 +78,16 @@ static void add_word(struct footprint *footprint, const struct warp_slot *slot,
         *next = address / sizeof(uint32_t);
     else if (operand->kind == DPVM_OPERAND_PRIVATE && address < launch->program->private_bytes)
         *next = private_word_number(slot, address, lane);
-    else if (operand->kind == DPVM_OPERAND_CONSTANTS && dpvm_word_at(&group->decoded->constants, address))
+    else if (operand->kind == DPVM_OPERAND_CONSTANTS &&
+             dpvm_word_at(&group->decoded->constants, address))
         *next = dpvm_constant_word_number(operand, address);
     else
         return;
     footprint->count++;
 }
 
-void dpvm_footprint_of_operand(const struct warp_slot *slot, const struct dpvm_step *step, int index,
-                               struct footprint *footprint)
+void dpvm_footprint_of_operand(const struct warp_slot *slot, const struct dpvm_step *step,
+                               int index, struct footprint *footprint)
 {
     const struct dpvm_warp *warp = slot->warp;
     const struct dpvm_operand *operand = &step->instruction->operands[index];
@@ -96,7 +100,8 @@ void dpvm_footprint_of_operand(const struct warp_slot *slot, const struct dpvm_s
     FOR_EACH_LANE (lane, dpvm_warp_chosen_lanes(warp)) {
         if (operand->kind != DPVM_OPERAND_IMAGE && operand->kind != DPVM_OPERAND_INPUT) {
             for (uint32_t i = 0; i < words; i++)
-                add_word(footprint, slot, operand, x->lane[lane].u + operand->value + i * sizeof(uint32_t), lane);
+                add_word(footprint, slot, operand,
+                         x->lane[lane].u + operand->value + i * sizeof(uint32_t), lane);
             continue;
         }
 

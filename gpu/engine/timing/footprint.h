@@ -4,16 +4,19 @@
 #include "gpu/engine/timing/machine.h"
 
 /* Four elements of four words in each lane, for a bilinear sample */
-enum { MAX_FOOTPRINT = DPVM_LANES * 4 * DPVM_COMPONENTS };
+enum {
+    MAX_FOOTPRINT = DPVM_LANES * 4 * DPVM_COMPONENTS
+};
 
 struct footprint {
     uint32_t count;
     uint64_t words[MAX_FOOTPRINT];
 };
 
-/* For memory operand number `operand` of the next instruction. What is out of bounds is left out. */
-void dpvm_footprint_of_operand(const struct warp_slot *slot, const struct dpvm_step *step, int operand,
-                               struct footprint *footprint);
+/* For memory operand number `operand` of the next instruction. What is out of bounds is left out.
+ */
+void dpvm_footprint_of_operand(const struct warp_slot *slot, const struct dpvm_step *step,
+                               int operand, struct footprint *footprint);
 
 /* For a surface that a warp touches at each lane's own (i, j). */
 void dpvm_footprint_of_elements(const struct warp_slot *slot, const struct dpvm_view *view,

@@ -40,8 +40,8 @@ uint64_t dpvm_time_l2(struct machine *machine, uint64_t line, uint64_t at)
     return later(entry->ready_at, turn + parameters->l2_latency);
 }
 
-uint64_t dpvm_time_read(struct multiprocessor *multiprocessor, enum dpvm_cache through, uint64_t line,
-                        uint64_t at)
+uint64_t dpvm_time_read(struct multiprocessor *multiprocessor, enum dpvm_cache through,
+                        uint64_t line, uint64_t at)
 {
     struct machine *machine = multiprocessor->machine;
     struct cache *cache = &multiprocessor->caches[through];

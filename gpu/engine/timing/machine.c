@@ -26,14 +26,16 @@ static void find_occupancy(struct machine *machine)
         if (allowed[limit] < allowed[profile->limit])
             profile->limit = limit;
 
-    /* Real hardware would refuse a group that does not fit, but results must not depend on a model. */
+    /* Real hardware would refuse a group that does not fit, but results must not depend on a model.
+     */
     profile->resident_groups = later(1, allowed[profile->limit]);
     profile->resident_warps = profile->resident_groups * warps;
 }
 
 static bool create_cache(const struct machine *machine, struct cache *cache, uint32_t bytes)
 {
-    return dpvm_cache_init(cache, bytes / machine->parameters->transaction_bytes, machine->parameters->ways);
+    return dpvm_cache_init(cache, bytes / machine->parameters->transaction_bytes,
+                           machine->parameters->ways);
 }
 
 static bool create_multiprocessor(struct machine *machine, struct multiprocessor *home)
@@ -52,7 +54,8 @@ static bool create_multiprocessor(struct machine *machine, struct multiprocessor
     for (uint32_t i = 0; i < MAX_SCHEDULERS; i++)
         home->schedulers[i] = (struct scheduler){.wake_at = NEVER, .current = i};
     for (uint32_t i = 0; i < profile->resident_groups; i++)
-        home->groups[i] = (struct group_slot){.home = home, .warps = &home->warps[i * warps_per_group]};
+        home->groups[i] =
+            (struct group_slot){.home = home, .warps = &home->warps[i * warps_per_group]};
 
     for (uint32_t i = 0; i < profile->resident_warps; i++) {
         struct warp_slot *slot = &home->warps[i];

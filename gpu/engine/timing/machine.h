@@ -40,7 +40,7 @@ struct warp_slot {
 
 struct group_slot {
     struct multiprocessor *home;
-    void *memory; /* allocated when the slot is first used */
+    void *memory;             /* allocated when the slot is first used */
     struct dpvm_group *group; /* NULL while the slot is free */
     struct warp_slot *warps;
     uint32_t running; /* warps that are neither at a barrier nor finished */
@@ -79,7 +79,8 @@ struct machine {
     uint32_t next_multiprocessor;
     uint32_t busy_groups;
 
-    /* The queues count in bytes since the launch began, so a transaction can take part of a clock. */
+    /* The queues count in bytes since the launch began, so a transaction can take part of a clock.
+     */
     struct cache l2;
     uint64_t l2_queue;
     uint64_t memory_queue;
@@ -106,13 +107,17 @@ void dpvm_machine_tick(struct multiprocessor *multiprocessor);
 
 /* scoreboard.c */
 struct promise dpvm_scoreboard_operands(const struct warp_slot *slot, const struct dpvm_step *step);
-void dpvm_scoreboard_promise(struct warp_slot *slot, const struct dpvm_step *step, struct promise result);
+void dpvm_scoreboard_promise(struct warp_slot *slot, const struct dpvm_step *step,
+                             struct promise result);
 
-/* accesses.c: the cost of what a warp is about to do, or of storing the outputs of one that ends. */
+/* accesses.c: the cost of what a warp is about to do, or of storing the outputs of one that ends.
+ */
 struct cost dpvm_time_access(struct warp_slot *slot, const struct dpvm_step *step);
 struct cost dpvm_time_outputs(struct warp_slot *slot);
-uint64_t dpvm_time_constant(struct multiprocessor *multiprocessor, const struct dpvm_operand *operand);
+uint64_t dpvm_time_constant(struct multiprocessor *multiprocessor,
+                            const struct dpvm_operand *operand);
 
 /* hierarchy.c: each takes a line's number and the clock at which it is asked for. */
-uint64_t dpvm_time_read(struct multiprocessor *multiprocessor, enum dpvm_cache through, uint64_t line, uint64_t at);
+uint64_t dpvm_time_read(struct multiprocessor *multiprocessor, enum dpvm_cache through,
+                        uint64_t line, uint64_t at);
 uint64_t dpvm_time_l2(struct machine *machine, uint64_t line, uint64_t at);

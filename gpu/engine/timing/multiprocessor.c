@@ -27,7 +27,8 @@ static struct scheduler *scheduler_of(const struct warp_slot *slot)
     return &home->schedulers[slot->record.slot % home->machine->parameters->schedulers];
 }
 
-static uint64_t *pipe_free_at(struct multiprocessor *home, struct scheduler *scheduler, enum dpvm_pipe pipe)
+static uint64_t *pipe_free_at(struct multiprocessor *home, struct scheduler *scheduler,
+                              enum dpvm_pipe pipe)
 {
     return pipe < DPVM_PIPE_LOAD_STORE ? &scheduler->pipe_free_at[pipe] : &home->pipe_free_at[pipe];
 }
@@ -143,7 +144,8 @@ static void count_stall(struct warp_slot *slot, uint64_t from, struct promise un
     machine->profile.stalls[until.cause] += until.at - from;
     machine->profile.instructions[until.instruction].warp_clocks += until.at - from;
     if (listener->stalled)
-        listener->stalled(listener->self, &slot->record, until.cause, until.instruction, from, until.at);
+        listener->stalled(listener->self, &slot->record, until.cause, until.instruction, from,
+                          until.at);
 }
 
 /* Accounts for every clock since the warp last issued, and for this one. */
@@ -156,7 +158,8 @@ static void count_issue(struct warp_slot *slot, const struct cost *cost)
     enum dpvm_stall queueing = (enum dpvm_stall)(DPVM_STALL_ALU_BUSY + slot->pipe);
 
     count_stall(slot, slot->free_at, slot->next);
-    count_stall(slot, later(slot->free_at, slot->next.at), (struct promise){machine->now, queueing, pc});
+    count_stall(slot, later(slot->free_at, slot->next.at),
+                (struct promise){machine->now, queueing, pc});
 
     instruction->issues++;
     instruction->lanes += lanes;
@@ -176,11 +179,11 @@ static struct cost time_instruction(struct warp_slot *slot, const struct dpvm_st
     uint32_t lanes = DPVM_LANES * parameters->schedulers;
 
     if (slot->pipe == DPVM_PIPE_ALU)
-        return (struct cost){divide_up(lanes, parameters->alus), machine->now + parameters->alu_latency,
-                             DPVM_STALL_ARITHMETIC, 0};
+        return (struct cost){divide_up(lanes, parameters->alus),
+                             machine->now + parameters->alu_latency, DPVM_STALL_ARITHMETIC, 0};
     if (slot->pipe == DPVM_PIPE_SFU)
-        return (struct cost){divide_up(lanes, parameters->sfus), machine->now + parameters->sfu_latency,
-                             DPVM_STALL_ARITHMETIC, 0};
+        return (struct cost){divide_up(lanes, parameters->sfus),
+                             machine->now + parameters->sfu_latency, DPVM_STALL_ARITHMETIC, 0};
     return dpvm_time_access(slot, step);
 }
 

@@ -23,7 +23,8 @@ static void wait_for(struct promise *latest, struct promise promise)
 
 static bool is_constant(const struct dpvm_operand *operand)
 {
-    return operand->kind == DPVM_OPERAND_FLOAT_CONSTANT || operand->kind == DPVM_OPERAND_INT_CONSTANT ||
+    return operand->kind == DPVM_OPERAND_FLOAT_CONSTANT ||
+           operand->kind == DPVM_OPERAND_INT_CONSTANT ||
            operand->kind == DPVM_OPERAND_BOOL_CONSTANT;
 }
 
@@ -55,13 +56,16 @@ struct promise dpvm_scoreboard_operands(const struct warp_slot *slot, const stru
     return latest;
 }
 
-void dpvm_scoreboard_promise(struct warp_slot *slot, const struct dpvm_step *step, struct promise result)
+void dpvm_scoreboard_promise(struct warp_slot *slot, const struct dpvm_step *step,
+                             struct promise result)
 {
     const struct dpvm_operand *destination = &step->instruction->operands[0];
-    bool is_register = destination->kind == DPVM_OPERAND_PREDICATE ||
-                       (destination->kind == DPVM_OPERAND_SCALAR && destination->index != DPVM_SCALAR_NULL);
+    bool is_register =
+        destination->kind == DPVM_OPERAND_PREDICATE ||
+        (destination->kind == DPVM_OPERAND_SCALAR && destination->index != DPVM_SCALAR_NULL);
 
     if (is_register)
-        for (int row = 0; row < rows_of(dpvm_find_opcode(step->instruction->opcode)->classes[0]); row++)
+        for (int row = 0; row < rows_of(dpvm_find_opcode(step->instruction->opcode)->classes[0]);
+             row++)
             entry(slot, step->rows[0])[row] = result;
 }

@@ -1,10 +1,14 @@
-/* The model's clock, and its work distributor, which hands each group to a multiprocessor with room. */
+/* The model's clock, and its work distributor, which hands each group to a multiprocessor with
+ * room. */
 #include "gpu/engine/timing/timing.h"
 
 #include "gpu/engine/timing/machine.h"
 
-/* A sample must fill the machine several times over, or its start and end would be all that counts. */
-enum { LEAST_SAMPLED_WAVES = 8 };
+/* A sample must fill the machine several times over, or its start and end would be all that counts.
+ */
+enum {
+    LEAST_SAMPLED_WAVES = 8
+};
 
 struct run {
     struct machine *machine;
@@ -51,7 +55,8 @@ static void start_group(struct machine *machine, uint64_t number)
     struct multiprocessor *home;
     do {
         home = &machine->multiprocessors[machine->next_multiprocessor];
-        machine->next_multiprocessor = (machine->next_multiprocessor + 1) % machine->parameters->multiprocessors;
+        machine->next_multiprocessor =
+            (machine->next_multiprocessor + 1) % machine->parameters->multiprocessors;
     } while (home->free_groups == 0);
 
     dpvm_machine_start_group(home, number);
@@ -96,7 +101,8 @@ static void time_launch(struct machine *machine, uint64_t sample)
         advance(machine);
 
     profile->timed_clocks = machine->quiet_at;
-    profile->clocks = (unsigned __int128)profile->timed_clocks * profile->groups / later(1, profile->timed_groups);
+    profile->clocks = (unsigned __int128)profile->timed_clocks * profile->groups /
+                      later(1, profile->timed_groups);
     machine->tally->counters[DPVM_COUNTER_BUSY_CLOCKS] = profile->clocks;
 }
 
@@ -106,7 +112,8 @@ static void work_alone(void *self, void (*work)(void *job), void *job)
     work(job);
 }
 
-static void run(struct dpvm_engine *engine, const struct dpvm_launch *given, struct dpvm_tally *tally)
+static void run(struct dpvm_engine *engine, const struct dpvm_launch *given,
+                struct dpvm_tally *tally)
 {
     const struct dpvm_timing *timing = (const struct dpvm_timing *)engine;
 
@@ -117,8 +124,10 @@ static void run(struct dpvm_engine *engine, const struct dpvm_launch *given, str
     platform.threads = 1;
     launch.platform = &platform;
 
-    struct machine machine = {
-        .parameters = &timing->parameters, .listener = &timing->listener, .launch = &launch, .tally = tally};
+    struct machine machine = {.parameters = &timing->parameters,
+                              .listener = &timing->listener,
+                              .launch = &launch,
+                              .tally = tally};
     if (dpvm_machine_create(&machine))
         time_launch(&machine, timing->sample);
     else

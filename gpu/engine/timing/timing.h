@@ -36,10 +36,22 @@ enum dpvm_stall {
     DPVM_STALLS
 };
 
-enum dpvm_cache { DPVM_CACHE_L1, DPVM_CACHE_TEXTURE, DPVM_CACHE_CONSTANT, DPVM_CACHE_L2, DPVM_CACHE_KINDS };
+enum dpvm_cache {
+    DPVM_CACHE_L1,
+    DPVM_CACHE_TEXTURE,
+    DPVM_CACHE_CONSTANT,
+    DPVM_CACHE_L2,
+    DPVM_CACHE_KINDS
+};
 
 /* What can limit the groups that a multiprocessor holds. */
-enum dpvm_limit { DPVM_LIMIT_WARPS, DPVM_LIMIT_GROUPS, DPVM_LIMIT_REGISTERS, DPVM_LIMIT_SHARED, DPVM_LIMITS };
+enum dpvm_limit {
+    DPVM_LIMIT_WARPS,
+    DPVM_LIMIT_GROUPS,
+    DPVM_LIMIT_REGISTERS,
+    DPVM_LIMIT_SHARED,
+    DPVM_LIMITS
+};
 
 struct dpvm_instruction_profile {
     uint64_t issues;
