@@ -89,6 +89,7 @@ PAST_A_LIMIT = [
     (".macro m\nm\n.endmacro\nm", "nest more than 64 deep; does one use itself?"),
     (DOUBLING, "expand more than 1048576 times"),
     (".repeat 65536\n;" + "x" * 1000 + "\n.endrepeat", "expand to more than 32 MiB"),
+    (".macro m a\n.endmacro\n.repeat 4096\nm " + "+" * 4000 + "\n.endrepeat", "8388608 tokens"),
     (".macro m a\nm a a\n.endmacro\nm 1", "more than 4096 tokens"),
     ("mov r0.x, " + "(" * 65, "an expression nests more than 64 deep"),
     ("a" * 256 + ":", "longer than 255 characters"),

@@ -19,6 +19,7 @@ enum {
     MAX_SCOPES = 1 << 20,
     MAX_RECORDS = 1 << 17, /* in each note */
     MAX_WORK = 32 << 20,   /* bytes read, counting a body each time that it is expanded */
+    MAX_TOKENS = 1 << 23,  /* likewise */
 };
 
 struct place {
@@ -119,6 +120,7 @@ struct assembler {
     uint32_t file_count;
     size_t source_bytes;
     size_t work;
+    size_t tokens_read;
 
     struct span *span; /* the one being read */
     uint32_t depth;

@@ -128,6 +128,8 @@ static void push(struct assembler *as, const struct token *token)
 {
     if (as->token_count == MAX_LINE_TOKENS)
         as_fail(as, token->place, "a line has more than %d tokens", MAX_LINE_TOKENS);
+    if (++as->tokens_read > MAX_TOKENS)
+        as_fail(as, token->place, "the source expands to more than %d tokens", MAX_TOKENS);
     as->tokens[as->token_count++] = *token;
 }
 
