@@ -1,0 +1,78 @@
+"""`make differential`: random programs must give the same bits on our GPU as on lavapipe."""
+
+import argparse
+import concurrent.futures
+import functools
+import os
+import sys
+
+import numpy as np
+
+from compiler import front_end, generator
+from compiler.devices import GpuError, engines, run_on_dpvm, run_on_lavapipe
+from compiler.layouts import MAX_BYTES_A_COPY
+
+
+def make_buffers(program, random):
+    """The blocks with a random layout hold words that are ordinary floats, whatever they are."""
+    def floats(copies):
+        return random.uniform(1, 1000, copies * MAX_BYTES_A_COPY // 4).astype(np.float32)
+
+    threads = program.threads * generator.GROUPS[0]
+    buffers = [np.zeros(threads * generator.RESULT_WORDS, np.uint32),
+               random.integers(0, 2**32, generator.INPUT_WORDS, np.uint32),
+               floats(2), floats(threads), np.array([0, 0, 0, 2**32 - 1], np.uint32)]
+    return [buffer.view(np.uint32) for buffer in buffers]
+
+
+def compare(seed, chosen):
+    """Returns what is wrong, or None. lavapipe gets the module before spirv-opt has touched it."""
+    program = generator.Program(seed)
+    random = np.random.default_rng(seed)
+    launch = make_buffers(program, random), generator.GROUPS, random.bytes(32)
+
+    try:
+        module = front_end.glslang(program.source)
+        expected = run_on_lavapipe(module, *launch, uniform=[generator.UNIFORMS])
+        if not expected[generator.RESULTS].any():
+            return "the program gives no results"
+
+        for engine in chosen:
+            found = run_on_dpvm(front_end.optimized(module), engine, *launch)
+            for binding, (ours, theirs) in enumerate(zip(found, expected)):
+                for at in np.flatnonzero(ours != theirs)[:1]:
+                    return (f"word {at} of buffer {binding} is {ours[at]:#x} on {engine}, "
+                            f"and {theirs[at]:#x} on lavapipe")
+    except (front_end.Refused, GpuError) as error:
+        return str(error)
+    return None
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--engine", choices=["interp", "jit", "both"], default="interp")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=2000)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--show", type=int, metavar="SEED", help="only print one program")
+    options = parser.parse_args()
+
+    if options.show is not None:
+        print(generator.Program(options.show).source)
+        return 0
+
+    seeds = range(options.first, options.first + options.count)
+    failures = 0
+    with concurrent.futures.ProcessPoolExecutor(options.jobs) as pool:
+        work = functools.partial(compare, chosen=engines(options.engine))
+        for done, (seed, problem) in enumerate(zip(seeds, pool.map(work, seeds)), 1):
+            failures += bool(problem)
+            if problem:
+                print(f"FAILED seed {seed}: {problem}", flush=True)
+            if done % 100 == 0 or done == len(seeds):
+                print(f"{done - failures} of {done} programs agree with lavapipe", flush=True)
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
