@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "gpu/runtime/internal.h"
+#include "gpu/toolchain/spirv/compile.h"
 
 static int refuse_large_file(void)
 {
@@ -29,6 +30,24 @@ static bool read_elf(struct dpvm_kernel *kernel, const void *file, size_t bytes)
     return !problem;
 }
 
+/* As a real driver does, libdpvm compiles SPIR-V for its own GPU as it loads it. */
+static bool read_kernel(struct dpvm_kernel *kernel, const void *file, size_t bytes)
+{
+    struct dpvm_output compiled;
+
+    if (!dpvm_is_spirv(file, bytes))
+        return read_elf(kernel, file, bytes);
+
+    if (!dpvm_compile_spirv(&(struct dpvm_spirv){.module = file, .bytes = bytes}, &compiled)) {
+        dpvm_fail(DPVM_INVALID, "%s", compiled.error);
+        return false;
+    }
+
+    bool is_read = read_elf(kernel, compiled.file, compiled.bytes);
+    free(compiled.file);
+    return is_read;
+}
+
 static bool upload_program(struct dpvm_kernel *kernel)
 {
     struct dpvm_memory *program =
@@ -51,7 +70,7 @@ struct dpvm_kernel *dpvm_load_kernel(struct dpvm_connection *connection, const v
     kernel->next = connection->kernels;
     connection->kernels = kernel;
 
-    if (read_elf(kernel, file, bytes) && dpvm_list_resources(kernel) && upload_program(kernel) &&
+    if (read_kernel(kernel, file, bytes) && dpvm_list_resources(kernel) && upload_program(kernel) &&
         dpvm_create_uniforms(kernel))
         return kernel;
 

@@ -182,6 +182,9 @@ static const char *parse_value(enum dpvm_uniform_type type, const char *text, ui
     case DPVM_UNIFORM_INT:
         return parse_integer(text, INT32_MIN, INT32_MAX, word);
     case DPVM_UNIFORM_UINT:
+        /* In SPIR-V, a GLSL uniform that was a bool has become a uint. */
+        if (isalpha((unsigned char)*text))
+            return parse_bool(text, word);
         return parse_integer(text, 0, UINT32_MAX, word);
     default:
         return parse_bool(text, word);

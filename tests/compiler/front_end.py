@@ -19,7 +19,7 @@ class Refused(Exception):
 @functools.cache
 def tools():
     """All that could change a result, besides the input."""
-    versions = [subprocess.check_output([tool, "--version"])
+    versions = [subprocess.check_output([tool, "--version"], stderr=subprocess.STDOUT)
                 for tool in ("glslangValidator", "spirv-opt")]
     return b"".join(versions) + (ROOT / "host/cc/glsl.c").read_bytes()
 

@@ -18,7 +18,7 @@ class Block:
         order = random.choice(["row_major", "column_major"])
         self.members = self.structures[structure]
         self.declaration += (f"layout(binding = {binding}, {packing}, {order}) {kind} Block_{name} "
-                             f"{{ float before; {structure} {name}[{copies}]; }};\n")
+                             f"{{ float before_{name}; {structure} {name}[{copies}]; }};\n")
 
     def new_type(self, nested):
         scalar = self.random.choice(list(SCALARS))
