@@ -2,6 +2,7 @@
 #include "kernel/clock.h"
 #include "kernel/cpu.h"
 #include "kernel/demo.h"
+#include "kernel/fb0.h"
 #include "kernel/gpu.h"
 #include "kernel/interrupt.h"
 #include "kernel/launcher.h"
@@ -14,7 +15,6 @@
 #include "kernel/terminal.h"
 #include "kernel/trap.h"
 #include "vga/display.h"
-#include "vga/text.h"
 
 _Noreturn void kernel_main(const struct boot_record *record);
 
@@ -24,7 +24,7 @@ void kernel_main(const struct boot_record *record)
 
     /* A voice first, so that anything that goes wrong can be told. */
     serial_init(COM1);
-    text_init();
+    display_early_init();
     kprintf("Gaston, booted by %s\n", boot_record.firmware == BOOT_UEFI ? "UEFI" : "BIOS");
     cpu_init();
     trap_init();
@@ -43,9 +43,10 @@ void kernel_main(const struct boot_record *record)
     display_init();
 
     gpu_attach();
-    if (system_wants_demo())
+    if (system_wants_kernel_demo())
         demo_run();
 
     gpu_file_init();
+    fb0_init();
     system_start();
 }

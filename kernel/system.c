@@ -1,19 +1,29 @@
 /* Builds the file system and starts the first program. */
 #include "kernel/system.h"
 
+#include "gpu/spec/registers.h"
 #include "kernel/fs/archive.h"
 #include "kernel/fs/devices.h"
 #include "kernel/fs/node.h"
 #include "kernel/launcher.h"
 #include "kernel/options.h"
 #include "kernel/pages.h"
+#include "kernel/pci.h"
 #include "kernel/process/process.h"
 #include "kernel/sleep.h"
 #include "kernel/syscall/syscall.h"
+#include "kernel/terminal.h"
 
-bool system_wants_demo(void)
+#define READING_TIME (3 * SECOND)
+
+static bool wants_demo(void)
 {
     return !launcher.exec && !boot_option("shell") && !boot_option("selftest");
+}
+
+bool system_wants_kernel_demo(void)
+{
+    return wants_demo() && pci_find(DPVM_PCI_VENDOR, DPVM_PCI_DEVICE);
 }
 
 static void create_files(void)
@@ -41,6 +51,12 @@ void system_start(void)
     } else if (boot_option("selftest")) {
         arguments[1] = launcher.headless ? "--once" : "--first";
         arguments[2] = "selftest";
+    } else if (wants_demo() && !system_wants_kernel_demo()) {
+        /* The software device needs floating point, so a program must draw the picture. */
+        arguments[1] = "--first";
+        arguments[2] = "julia --demo";
+        if (!launcher.headless)
+            terminal_read_key(clock_now() + READING_TIME);
     }
 
     create_files();

@@ -1,93 +1,115 @@
-/* Pictures through the Bochs "dispi" interface, as on QEMU's `-vga std`. */
+/* Chooses the display's driver by PCI ID, and switches between text and pictures. */
 #include "vga/display.h"
 
-#include <string.h>
-
-#include "kernel/paging.h"
-#include "kernel/pci.h"
-#include "kernel/x86.h"
-#include "vga/mode3.h"
+#include "kernel/log.h"
+#include "kernel/options.h"
+#include "kernel/pages.h"
+#include "vga/adapter.h"
+#include "vga/framebuffer.h"
 #include "vga/text.h"
 
-#define PORT_INDEX 0x1ce
-#define PORT_DATA 0x1cf
+#define EARLY_MAP_END (4 * GIB)
 
-enum dispi_register {
-    DISPI_ID,
-    DISPI_WIDTH,
-    DISPI_HEIGHT,
-    DISPI_DEPTH,
-    DISPI_ENABLE
+static const struct {
+    uint16_t vendor_id;
+    uint16_t device_id;
+    const struct display_driver *driver;
+} adapters[] = {
+    {0x1234, 0x1111, &bochs_driver},      /* -vga std */
+    {0x15ad, 0x0405, &bochs_driver},      /* -vga vmware */
+    {0x1b36, 0x0100, &bochs_driver},      /* -vga qxl */
+    {0x1002, 0x5046, &bochs_driver},      /* -device ati-vga */
+    {0x1002, 0x5159, &bochs_driver},      /* -device ati-vga,model=rv100 */
+    {0x1013, 0x00b8, &cirrus_driver},     /* -vga cirrus */
+    {0x1af4, 0x1050, &virtio_gpu_driver}, /* -vga virtio, -device virtio-gpu-pci */
 };
 
-#define DISPI_ID_FAMILY 0xb0c0
-#define DISPI_ON 0x01
-#define DISPI_LINEAR 0x40
+static const struct display_driver *driver;
+static unsigned mode_width; /* 0 while text is showing */
+static unsigned mode_height;
 
-static uint32_t *framebuffer;
-static size_t framebuffer_size;
-static size_t frame_size; /* 0 while text is showing */
-
-static uint16_t dispi_read(enum dispi_register index)
+void display_early_init(void)
 {
-    outw(PORT_INDEX, index);
-    return inw(PORT_DATA);
+    static struct framebuffer early;
+    const struct boot_framebuffer *layout = &boot_record.framebuffer;
+
+    text_init();
+    if (layout->address == 0) {
+        text_show_on_vga();
+    } else if (framebuffer_is_usable(layout) &&
+               layout->address + framebuffer_size(layout) <= EARLY_MAP_END) {
+        early.layout = *layout;
+        early.memory = physical_to_virtual(layout->address);
+        text_show_on_framebuffer(&early, NULL);
+    }
 }
 
-static void dispi_write(enum dispi_register index, uint16_t value)
+static void offer(struct pci_device *device)
 {
-    outw(PORT_INDEX, index);
-    outw(PORT_DATA, value);
+    for (size_t i = 0; i < COUNT_OF(adapters) && !driver; i++) {
+        if (adapters[i].vendor_id == device->vendor_id &&
+            adapters[i].device_id == device->device_id && adapters[i].driver->attach(device)) {
+            driver = adapters[i].driver;
+            device->driver = driver->name;
+        }
+    }
+}
+
+/* Of several adapters, the first VGA is the one that the user is watching. */
+static void choose_by_id(void)
+{
+    struct pci_device *vga = pci_find_class(PCI_CLASS_VGA);
+
+    if (vga) {
+        offer(vga);
+        return;
+    }
+    for (unsigned i = 0; i < pci_device_count; i++)
+        offer(&pci_devices[i]);
 }
 
 void display_init(void)
 {
-    struct pci_device *adapter = pci_find_class(PCI_CLASS_VGA);
+    if (!boot_option("firmwarefb"))
+        choose_by_id();
+    if (!driver && firmware_driver.attach(NULL))
+        driver = &firmware_driver;
 
-    if (!adapter || (dispi_read(DISPI_ID) & ~0xf) != DISPI_ID_FAMILY)
-        return;
+    if (driver)
+        driver->show_text();
+    kprintf("display: %s\n", driver ? driver->name : "no adapter that can show pictures");
+}
 
-    /* The framebuffer is the first BAR that is not a range of ports. */
-    const struct pci_bar *bar = &adapter->bars[adapter->bars[0].is_io ? 1 : 0];
-    framebuffer = map_framebuffer(bar->address, bar->size);
-    framebuffer_size = bar->size;
-    adapter->driver = "bochs";
+const char *display_driver_name(void)
+{
+    return driver ? driver->name : NULL;
 }
 
 bool display_set_mode(unsigned width, unsigned height)
 {
-    size_t size = (size_t)width * height * sizeof *framebuffer;
-
-    if (size == 0 || size > framebuffer_size)
+    if (!driver || MIN(width, height) == 0 || MAX(width, height) > DISPLAY_MAX_SIDE)
         return false;
 
-    text_set_visible(false);
-    dispi_write(DISPI_ENABLE, 0);
-    dispi_write(DISPI_WIDTH, width);
-    dispi_write(DISPI_HEIGHT, height);
-    dispi_write(DISPI_DEPTH, 32);
-    dispi_write(DISPI_ENABLE, DISPI_ON | DISPI_LINEAR);
-    frame_size = size;
-
-    /* The adapter rounds a size that it does not like. */
-    if (dispi_read(DISPI_WIDTH) == width && dispi_read(DISPI_HEIGHT) == height)
+    text_hide();
+    mode_width = width;
+    mode_height = height;
+    if (driver->set_mode(width, height))
         return true;
+
     display_show_text();
     return false;
 }
 
-void display_present(const uint32_t *pixels)
+bool display_present(const uint32_t *pixels)
 {
-    memcpy(framebuffer, pixels, frame_size);
+    return mode_width != 0 && driver->present(pixels, mode_width, mode_height);
 }
 
 void display_show_text(void)
 {
-    if (frame_size == 0)
+    if (mode_width == 0)
         return;
 
-    frame_size = 0;
-    dispi_write(DISPI_ENABLE, 0);
-    mode3_set();
-    text_set_visible(true);
+    mode_width = 0;
+    driver->show_text();
 }

@@ -1,36 +1,16 @@
-/* Programs a VGA for text without the BIOS. Most registers sit behind an index port. */
+/* Programs a VGA for text without the BIOS. */
 #include "vga/mode3.h"
 
 #include "kernel/pages.h"
-#include "kernel/x86.h"
+#include "vga/font.h"
+#include "vga/ports.h"
 
-#define PORT_ATTRIBUTE 0x3c0
-#define PORT_MISCELLANEOUS 0x3c2
-#define PORT_SEQUENCER 0x3c4
-#define PORT_PALETTE_MASK 0x3c6
-#define PORT_PALETTE_INDEX 0x3c8
-#define PORT_PALETTE_DATA 0x3c9
-#define PORT_GRAPHICS 0x3ce
-#define PORT_CRTC 0x3d4
-#define PORT_STATUS 0x3da
-
-#define SEQUENCER_PLANES 2
-#define SEQUENCER_MEMORY_MODE 4
-#define GRAPHICS_MODE 5
-#define GRAPHICS_WINDOW 6
-#define CRTC_CURSOR_HIGH 0x0e
-#define CRTC_CURSOR_LOW 0x0f
-#define CRTC_PROTECT 0x11
 #define ATTRIBUTE_SCREEN_ON 0x20
 
 #define FONT_MEMORY 0xa0000
 #define FONT_PLANE 2
-#define GLYPHS 256
-#define GLYPH_HEIGHT 16
 #define GLYPH_STRIDE 32
 #define COLOURS 16
-
-extern const uint8_t font_glyphs[GLYPHS][GLYPH_HEIGHT];
 
 /* 720x400 at 70 Hz, in cells of 9x16. */
 static const uint8_t miscellaneous = 0x67;
@@ -42,15 +22,10 @@ static const uint8_t crtc[] = {0x5f, 0x4f, 0x50, 0x82, 0x55, 0x81, 0xbf, 0x1f, 0
 static const uint8_t attributes[] = {0,  1,  2,  3,  4,  5,    6,    7,    8,    9,   10,
                                      11, 12, 13, 14, 15, 0x0c, 0x00, 0x0f, 0x08, 0x00};
 
-static void write_register(uint16_t port, uint8_t index, uint8_t value)
-{
-    outw(port, value << 8 | index);
-}
-
 static void write_registers(uint16_t port, const uint8_t *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        write_register(port, i, values[i]);
+        vga_write(port, i, values[i]);
 }
 
 /* The font lives in a plane that text mode hides, so expose that plane alone, as flat memory. */
@@ -58,10 +33,10 @@ static void load_font(void)
 {
     volatile uint8_t *plane = physical_to_virtual(FONT_MEMORY);
 
-    write_register(PORT_SEQUENCER, SEQUENCER_PLANES, 1 << FONT_PLANE);
-    write_register(PORT_SEQUENCER, SEQUENCER_MEMORY_MODE, 0x06);
-    write_register(PORT_GRAPHICS, GRAPHICS_MODE, 0x00);
-    write_register(PORT_GRAPHICS, GRAPHICS_WINDOW, 0x04);
+    vga_write(PORT_SEQUENCER, SEQUENCER_PLANES, 1 << FONT_PLANE);
+    vga_write(PORT_SEQUENCER, SEQUENCER_MEMORY_MODE, 0x06);
+    vga_write(PORT_GRAPHICS, GRAPHICS_MODE, 0x00);
+    vga_write(PORT_GRAPHICS, GRAPHICS_WINDOW, 0x04);
 
     for (int glyph = 0; glyph < GLYPHS; glyph++) {
         for (int line = 0; line < GLYPH_HEIGHT; line++)
@@ -89,7 +64,7 @@ static void load_memory_layout(void)
 void mode3_set(void)
 {
     outb(PORT_MISCELLANEOUS, miscellaneous);
-    write_register(PORT_CRTC, CRTC_PROTECT, 0);
+    vga_write(PORT_CRTC, CRTC_PROTECT, 0);
     write_registers(PORT_CRTC, crtc, sizeof crtc);
 
     load_memory_layout();
@@ -97,8 +72,7 @@ void mode3_set(void)
     load_memory_layout();
     load_palette();
 
-    /* This port takes an index and a value by turns; reading the status makes it expect an index.
-     */
+    /* This port takes indices and values by turns. Reading the status makes it expect an index. */
     inb(PORT_STATUS);
     for (size_t i = 0; i < sizeof attributes; i++) {
         outb(PORT_ATTRIBUTE, i);
@@ -109,6 +83,6 @@ void mode3_set(void)
 
 void mode3_move_cursor(unsigned cell)
 {
-    write_register(PORT_CRTC, CRTC_CURSOR_HIGH, cell >> 8);
-    write_register(PORT_CRTC, CRTC_CURSOR_LOW, cell & 0xff);
+    vga_write(PORT_CRTC, CRTC_CURSOR_HIGH, cell >> 8);
+    vga_write(PORT_CRTC, CRTC_CURSOR_LOW, cell & 0xff);
 }

@@ -4,12 +4,14 @@
 #include <string.h>
 
 #include "kernel/pages.h"
+#include "vga/framebuffer.h"
 #include "vga/mode3.h"
 
 #define TEXT_MEMORY 0xb8000
 #define GREY_ON_BLACK 0x07
 #define BRIGHT 0x08
 #define TAB_WIDTH 8
+#define NO_CELL 0 /* differs from every cell, so that it is drawn again */
 
 /* The adapter's memory is slow to read and is lost under a picture, so the text lives here. */
 static uint16_t cells[TEXT_ROWS * TEXT_COLUMNS];
@@ -17,7 +19,10 @@ static uint16_t shown[TEXT_ROWS * TEXT_COLUMNS];
 static int row;
 static int column; /* TEXT_COLUMNS when the line is full, until the next character wraps it */
 static uint8_t colours = GREY_ON_BLACK;
+
 static bool is_visible;
+static const struct framebuffer *framebuffer; /* where there is no 0xB8000 */
+static void (*after_drawing)(void);
 
 static struct {
     enum {
@@ -34,12 +39,9 @@ static int cursor(void)
     return row * TEXT_COLUMNS + MIN(column, TEXT_COLUMNS - 1);
 }
 
-static void draw(void)
+static void draw_on_vga(void)
 {
     volatile uint16_t *screen = physical_to_virtual(TEXT_MEMORY);
-
-    if (!is_visible)
-        return;
 
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
         if (shown[i] != cells[i]) {
@@ -48,6 +50,28 @@ static void draw(void)
         }
     }
     mode3_move_cursor(cursor());
+}
+
+static void draw_on_framebuffer(void)
+{
+    size_t at_cursor = cursor();
+
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        if (shown[i] != cells[i] || i == at_cursor) {
+            framebuffer_draw_cell(framebuffer, i, cells[i], i == at_cursor);
+            shown[i] = i == at_cursor ? NO_CELL : cells[i];
+        }
+    }
+    if (after_drawing)
+        after_drawing();
+}
+
+static void draw(void)
+{
+    if (is_visible && framebuffer)
+        draw_on_framebuffer();
+    else if (is_visible)
+        draw_on_vga();
 }
 
 static void erase(int from, int to)
@@ -152,16 +176,33 @@ void text_write(const char *text, size_t length)
     draw();
 }
 
-void text_set_visible(bool visible)
+static void show_on(const struct framebuffer *screen, void (*flush)(void))
 {
-    is_visible = visible;
-    memset(shown, 0, sizeof shown);
+    is_visible = true;
+    framebuffer = screen;
+    after_drawing = flush;
+    memset(shown, NO_CELL, sizeof shown);
     draw();
+}
+
+void text_show_on_vga(void)
+{
+    mode3_set();
+    show_on(NULL, NULL);
+}
+
+void text_show_on_framebuffer(const struct framebuffer *screen, void (*flush)(void))
+{
+    framebuffer_clear(screen);
+    show_on(screen, flush);
+}
+
+void text_hide(void)
+{
+    is_visible = false;
 }
 
 void text_init(void)
 {
-    mode3_set();
     erase(0, COUNT_OF(cells));
-    text_set_visible(true);
 }

@@ -1,12 +1,14 @@
-/* The text screen: 80 by 25 characters at 0xB8000. */
+/* The text screen: 80 by 25 characters at 0xB8000, or drawn in a framebuffer. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #define TEXT_COLUMNS 80
 #define TEXT_ROWS 25
 
+struct framebuffer;
+
+/* The text starts empty and hidden. */
 void text_init(void);
 
 /*
@@ -15,5 +17,9 @@ void text_init(void);
  */
 void text_write(const char *text, size_t length);
 
-/* While a picture is up, text is only remembered. It is drawn when it becomes visible again. */
-void text_set_visible(bool visible);
+/* Each draws all the text, and goes on drawing there. `flush`, if any, follows every change. */
+void text_show_on_vga(void);
+void text_show_on_framebuffer(const struct framebuffer *screen, void (*flush)(void));
+
+/* While a picture is up, text is only remembered. */
+void text_hide(void);

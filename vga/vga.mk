@@ -1,5 +1,9 @@
-# The font that vga/font.asm embeds.
+# The display's part of the kernel.
 
+# It touches every pixel of every frame.
+CFLAGS_vga/framebuffer.c += -O2
+
+# The font that vga/font.asm embeds.
 FONT := /usr/share/consolefonts/spleen-8x16.psfu.gz
 
 $(BUILD)/font.psf: $(FONT)

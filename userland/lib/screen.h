@@ -20,6 +20,7 @@
 #include <stdint.h>
 
 #include "gpu/runtime/dpvm.h"
+#include "vga/fb0.h"
 
 struct screen;
 
@@ -27,6 +28,9 @@ enum screen_mode {
     SCREEN_SCRIPTED,    /* as for --frames: no overlay is drawn, and no keys are read */
     SCREEN_INTERACTIVE, /* keys arrive as they are pressed, without echo */
 };
+
+/* All zero if there is no /dev/fb0. */
+struct fb0_info screen_adapter(void);
 
 /* Reads "1024x768", for a --size option. */
 void screen_parse_size(const char *text, unsigned *width, unsigned *height);
@@ -39,13 +43,16 @@ struct screen *screen_open(unsigned width, unsigned height, enum screen_mode mod
  */
 void screen_close(struct screen *screen);
 
+/* Lets `gaston run --screenshot` save the latest frame now. */
+void screen_announce(struct screen *screen);
+
 /* Drawing with the GPU */
 
 /* Allocates two frames in host memory: the GPU draws one while the other goes to the screen. */
 void screen_use_gpu(struct screen *screen, struct dpvm_connection *gpu);
 
 /* Where the next frame belongs: bgra8, top row first. It changes with every frame. */
-struct dpvm_surface screen_target(const struct screen *screen);
+struct dpvm_surface screen_target(struct screen *screen);
 
 /*
  * Runs commands that draw the target and end with flush_out_cache, showing the frame before it
@@ -107,3 +114,6 @@ enum screen_wait {
 };
 
 int screen_key(struct screen *screen, enum screen_wait wait);
+
+/* Whether screen_key has something to return. */
+bool screen_has_key(const struct screen *screen);

@@ -1,0 +1,89 @@
+/* The Bochs "dispi" interface: QEMU's `-vga std`, and its VMware, QXL and ATI adapters too. */
+#include "kernel/x86.h"
+#include "vga/adapter.h"
+#include "vga/framebuffer.h"
+#include "vga/text.h"
+
+#define PORT_INDEX 0x1ce
+#define PORT_DATA 0x1cf
+
+enum dispi_register {
+    DISPI_ID,
+    DISPI_WIDTH,
+    DISPI_HEIGHT,
+    DISPI_DEPTH,
+    DISPI_ENABLE
+};
+
+#define DISPI_ID_FAMILY 0xb0c0
+#define DISPI_ON 0x01
+#define DISPI_LINEAR 0x40
+#define DEPTH 32
+
+static struct framebuffer screen;
+
+static uint16_t dispi_read(enum dispi_register index)
+{
+    outw(PORT_INDEX, index);
+    return inw(PORT_DATA);
+}
+
+static void dispi_write(enum dispi_register index, uint16_t value)
+{
+    outw(PORT_INDEX, index);
+    outw(PORT_DATA, value);
+}
+
+static bool bochs_attach(struct pci_device *device)
+{
+    /* The framebuffer is the first BAR that is not a range of ports. */
+    const struct pci_bar *bar = &device->bars[device->bars[0].is_io ? 1 : 0];
+
+    if (device->class != PCI_CLASS_VGA || bar->address == 0)
+        return false;
+
+    /* A real card with one of these IDs has no such registers. */
+    pci_enable(device, PCI_COMMAND_IO | PCI_COMMAND_MEMORY);
+    if ((dispi_read(DISPI_ID) & ~0xf) != DISPI_ID_FAMILY)
+        return false;
+
+    framebuffer_map(&screen, bar->address, bar->size);
+    return true;
+}
+
+static bool bochs_set_mode(unsigned width, unsigned height)
+{
+    framebuffer_choose_layout(&screen, width, height, DEPTH, UINT16_MAX, UINT16_MAX);
+
+    dispi_write(DISPI_ENABLE, 0);
+    dispi_write(DISPI_WIDTH, screen.layout.width);
+    dispi_write(DISPI_HEIGHT, screen.layout.height);
+    dispi_write(DISPI_DEPTH, DEPTH);
+
+    /* Last, because the adapter reads the others now. It also clears its memory. */
+    dispi_write(DISPI_ENABLE, DISPI_ON | DISPI_LINEAR);
+
+    /* It changes a size that it does not like. */
+    return dispi_read(DISPI_WIDTH) == screen.layout.width &&
+           dispi_read(DISPI_HEIGHT) == screen.layout.height;
+}
+
+static bool bochs_present(const uint32_t *pixels, unsigned width, unsigned height)
+{
+    framebuffer_draw_picture(&screen, pixels, width, height);
+    return true;
+}
+
+static void bochs_show_text(void)
+{
+    dispi_write(DISPI_ENABLE, 0);
+    text_show_on_vga();
+}
+
+const struct display_driver bochs_driver = {
+    .name = "bochs",
+    .attach = bochs_attach,
+    .set_mode = bochs_set_mode,
+    .present = bochs_present,
+    .show_text = bochs_show_text,
+};

@@ -1,0 +1,191 @@
+/* Bring-up of a virtio device. Compare gpu/driver/start.c. */
+#include "vga/virtio/transport.h"
+
+#include <linux/virtio_config.h>
+#include <string.h>
+
+#include "kernel/pages.h"
+#include "kernel/sleep.h"
+
+#define MSIX_CONTROL 2
+#define MSIX_TABLE 4
+#define MSIX_ENABLE 0x8000
+#define MSIX_TABLE_BAR 0x7U
+
+#define OUR_QUEUE 0
+#define OUR_VECTOR 0
+#define RESET_TIME (2 * SECOND)
+#define POLL_TIME MILLISECOND
+
+/* The registers come in blocks. A vendor capability for each gives its BAR and its offset. */
+static unsigned find_capability(const struct pci_device *pci, uint8_t type)
+{
+    for (unsigned i = 0; i < pci->capability_count; i++) {
+        unsigned offset = pci->capabilities[i].offset;
+
+        if (pci->capabilities[i].id == PCI_CAPABILITY_VENDOR &&
+            pci_read8(pci, offset + VIRTIO_PCI_CAP_CFG_TYPE) == type)
+            return offset;
+    }
+    return 0;
+}
+
+static void *map_in_bar(struct pci_device *pci, unsigned bar, uint32_t offset)
+{
+    char *base = bar < PCI_BAR_COUNT ? pci_map_bar(pci, bar) : NULL;
+
+    return base && offset < pci->bars[bar].size ? base + offset : NULL;
+}
+
+static void *map_block(struct pci_device *pci, unsigned capability)
+{
+    if (!capability)
+        return NULL;
+    return map_in_bar(pci, pci_read8(pci, capability + VIRTIO_PCI_CAP_BAR),
+                      pci_read32(pci, capability + VIRTIO_PCI_CAP_OFFSET));
+}
+
+static void handle_interrupt(void *device)
+{
+    wake_up(device);
+}
+
+/* MSI-X is MSI with its addresses and values kept in a table in a BAR. */
+static bool connect_interrupt(struct virtio_device *device)
+{
+    struct pci_device *pci = device->pci;
+    unsigned msix = pci_find_capability(pci, PCI_CAPABILITY_MSIX);
+    if (!msix)
+        return false;
+
+    uint32_t where = pci_read32(pci, msix + MSIX_TABLE);
+    volatile struct {
+        uint32_t address;
+        uint32_t address_high;
+        uint32_t data;
+        uint32_t masked;
+    } *table = map_in_bar(pci, where & MSIX_TABLE_BAR, where & ~MSIX_TABLE_BAR);
+    if (!table)
+        return false;
+
+    table[OUR_VECTOR].address = interrupt_message_address();
+    table[OUR_VECTOR].address_high = 0;
+    table[OUR_VECTOR].data = interrupt_allocate(handle_interrupt, device);
+    table[OUR_VECTOR].masked = false;
+    pci_write16(pci, msix + MSIX_CONTROL, MSIX_ENABLE);
+    return true;
+}
+
+bool virtio_attach(struct virtio_device *device, struct pci_device *pci)
+{
+    unsigned notify = find_capability(pci, VIRTIO_PCI_CAP_NOTIFY_CFG);
+
+    device->pci = pci;
+    device->common = map_block(pci, find_capability(pci, VIRTIO_PCI_CAP_COMMON_CFG));
+    device->doorbells = map_block(pci, notify);
+    if (!device->common || !device->doorbells)
+        return false;
+    device->doorbell_spacing = pci_read32(pci, notify + VIRTIO_PCI_NOTIFY_CAP_MULT);
+
+    uint64_t queue = pages_allocate(PAGES_FOR(sizeof *device->queue), PAGE_SIZE);
+    if (!queue)
+        return false;
+    device->queue = physical_to_virtual(queue);
+
+    pci_enable(pci, PCI_COMMAND_MEMORY | PCI_COMMAND_BUS_MASTER);
+    device->has_interrupt = connect_interrupt(device);
+
+    device->common->device_feature_select = 0;
+    device->offered = device->common->device_feature;
+    return true;
+}
+
+bool virtio_reset(struct virtio_device *device)
+{
+    uint64_t deadline = clock_now() + RESET_TIME;
+
+    device->common->device_status = 0;
+    while (device->common->device_status != 0) {
+        if (clock_now() > deadline)
+            return false;
+    }
+    return true;
+}
+
+static bool agree_on_features(struct virtio_device *device, uint32_t wanted)
+{
+    volatile struct virtio_pci_common_cfg *common = device->common;
+
+    /* The bits are written 32 at a time. */
+    common->guest_feature_select = 0;
+    common->guest_feature = wanted & device->offered;
+    common->guest_feature_select = VIRTIO_F_VERSION_1 / 32;
+    common->guest_feature = 1U << VIRTIO_F_VERSION_1 % 32;
+
+    /* The bit stays set only if the device can work with that choice. */
+    common->device_status |= VIRTIO_CONFIG_S_FEATURES_OK;
+    return common->device_status & VIRTIO_CONFIG_S_FEATURES_OK;
+}
+
+static void write_address(volatile uint32_t *halves, uint64_t address)
+{
+    halves[0] = (uint32_t)address;
+    halves[1] = address >> 32;
+}
+
+static bool set_up_queue(struct virtio_device *device)
+{
+    volatile struct virtio_pci_common_cfg *common = device->common;
+    uint64_t queue = virtual_to_physical(device->queue);
+
+    /* The queue registers now speak of ours, and the size is the most that the device can take. */
+    common->queue_select = OUR_QUEUE;
+    if (common->queue_size < QUEUE_SIZE)
+        return false;
+
+    memset(device->queue, 0, sizeof *device->queue);
+    common->queue_size = QUEUE_SIZE;
+    write_address(&common->queue_desc_lo, queue + offsetof(struct virtqueue, descriptors));
+    write_address(&common->queue_avail_lo, queue + offsetof(struct virtqueue, available));
+    write_address(&common->queue_used_lo, queue + offsetof(struct virtqueue, used));
+    common->queue_msix_vector = device->has_interrupt ? OUR_VECTOR : VIRTIO_MSI_NO_VECTOR;
+    device->doorbell = (volatile uint16_t *)(device->doorbells +
+                                             common->queue_notify_off * device->doorbell_spacing);
+
+    /* Last, because the device may read the registers above from now on. */
+    common->queue_enable = 1;
+    return true;
+}
+
+/* The order is that of section 3.1.1. */
+bool virtio_start(struct virtio_device *device, uint32_t wanted)
+{
+    volatile struct virtio_pci_common_cfg *common = device->common;
+
+    if (!virtio_reset(device))
+        return false;
+
+    common->device_status |= VIRTIO_CONFIG_S_ACKNOWLEDGE; /* we have seen it */
+    common->device_status |= VIRTIO_CONFIG_S_DRIVER;      /* and know what it is */
+
+    bool ready = agree_on_features(device, wanted) && set_up_queue(device);
+    common->device_status |= ready ? VIRTIO_CONFIG_S_DRIVER_OK : VIRTIO_CONFIG_S_FAILED;
+    return ready;
+}
+
+bool virtio_run(struct virtio_device *device, uint64_t deadline, bool may_sleep)
+{
+    /* x86 keeps stores in order, so only the compiler must be stopped from moving one past this. */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    *device->doorbell = OUR_QUEUE;
+
+    /* Even a killed process waits, since the device is using its memory. */
+    while (!virtqueue_is_idle(device->queue)) {
+        if (clock_now() >= deadline)
+            return false;
+        if (may_sleep)
+            sleep_uninterruptible(device,
+                                  device->has_interrupt ? deadline : clock_now() + POLL_TIME);
+    }
+    return true;
+}
