@@ -4,6 +4,8 @@ KERNEL_BASE     equ 0xffffffff80000000  ; as in linker.ld
 %define physical(symbol) ((symbol) - KERNEL_BASE)
 
 MULTIBOOT_MAGIC equ 0xe85250d6
+TAG_OPTIONAL    equ 1
+CONSOLE_TEXT    equ 2
 PAGE_SIZE       equ 4096
 LARGE_PAGE_SIZE equ 2 << 20
 PAGE_TABLE      equ 0x03                ; present, writable
@@ -30,6 +32,10 @@ header:
     dd 12, physical(multiboot_entry), 0
     dw 6, 0                             ; tag: put modules on page boundaries
     dd 8
+    dw 4, TAG_OPTIONAL                  ; tag: we can use a text screen...
+    dd 12, CONSOLE_TEXT, 0
+    dw 5, TAG_OPTIONAL                  ; tag: ...or a framebuffer; grub.cfg chooses
+    dd 20, 1024, 768, 0, 0              ; (its width, its height, and any depth)
     dw 0, 0                             ; tag: the last
     dd 8
 .end:

@@ -1,17 +1,42 @@
-# The bootable image: build/gaston.iso.
+# The bootable image: build/gaston.iso. It is a CD and a disk at once, for BIOS and UEFI alike.
 
 ISO_TREE := $(BUILD)/iso
+ISO_PARTS := $(BUILD)/obj/iso
 GRUB_BIOS := /usr/lib/grub/i386-pc
 
-# grub-mkrescue's start-up script loads every partition module, and pauses if one is missing.
-GRUB_MODULES := normal multiboot2 $(basename $(notdir $(wildcard $(GRUB_BIOS)/part_*.mod)))
+# Every date in the image is this one, so that the same source gives the same bytes.
+ISO_ENVIRONMENT := SOURCE_DATE_EPOCH=1704067200 TZ=UTC
 
-$(BUILD)/gaston.iso: $(BUILD)/kernel.elf $(BUILD)/files.tar iso/grub.cfg
+# Built in, because reading modules one by one from a CD is slow.
+GRUB_MODULES := normal iso9660 test smbios echo reboot halt
+
+$(ISO_PARTS)/bios.img: iso/iso.mk
+	@mkdir -p $(@D)
+	$(call say,GRUB,$@) grub-mkimage -O i386-pc-eltorito -p /boot/grub -o $@ \
+		$(GRUB_MODULES) biosdisk multiboot2 iorw vbe
+
+$(ISO_PARTS)/BOOTX64.EFI: iso/efi.cfg iso/iso.mk
+	@mkdir -p $(@D) && grep -v '^#' $< >$(ISO_PARTS)/efi.cfg
+	$(call say,GRUB,$@) grub-mkimage -O x86_64-efi -p /boot/grub -c $(ISO_PARTS)/efi.cfg -o $@ \
+		$(GRUB_MODULES) search chain
+
+# The only file system that every UEFI firmware reads is FAT.
+$(ISO_PARTS)/efi.img: $(ISO_PARTS)/BOOTX64.EFI
+	$(call say,FAT,$@) rm -f $@ && export $(ISO_ENVIRONMENT) && mformat -C -f 1440 -N 0 -i $@ :: && \
+		mmd -i $@ ::EFI ::EFI/BOOT && mcopy -i $@ $< ::EFI/BOOT/
+
+$(BUILD)/gaston.iso: $(BUILD)/obj/kernel/stripped.elf $(BUILD)/files.tar $(BUILD)/gaston.efi \
+		iso/grub.cfg $(ISO_PARTS)/bios.img $(ISO_PARTS)/efi.img
 	@rm -rf $(ISO_TREE) && mkdir -p $(ISO_TREE)/boot/grub
-	@cp iso/grub.cfg $(ISO_TREE)/boot/grub/
-	@cp $(BUILD)/files.tar $(ISO_TREE)/boot/
-	@objcopy --strip-debug $(BUILD)/kernel.elf $(ISO_TREE)/boot/kernel.elf
-	$(call say,ISO,$@) grub-mkrescue -d $(GRUB_BIOS) --install-modules='$(GRUB_MODULES)' \
-		--fonts= --locales= --themes= -o $@ $(ISO_TREE) -quiet 2>$@.log || { cat $@.log >&2; false; }
+	@cp iso/grub.cfg $(ISO_PARTS)/bios.img $(ISO_TREE)/boot/grub/
+	@cp $(BUILD)/files.tar $(BUILD)/gaston.efi $(ISO_TREE)/boot/
+	@cp $< $(ISO_TREE)/boot/kernel.elf
+	$(call say,ISO,$@) $(ISO_ENVIRONMENT) xorriso -no_rc -as mkisofs -r -V GASTON -no-pad \
+		-b boot/grub/bios.img -no-emul-boot -boot-load-size 4 -boot-info-table --grub2-boot-info \
+		--grub2-mbr $(GRUB_BIOS)/boot_hybrid.img --mbr-force-bootable -partition_offset 16 \
+		-append_partition 2 0xef $(ISO_PARTS)/efi.img \
+		-eltorito-alt-boot -e --interval:appended_partition_2:all:: -no-emul-boot \
+		-o $@.new $(ISO_TREE) 2>$@.log || { cat $@.log >&2; false; }
+	@mv $@.new $@
 
 all: $(BUILD)/gaston.iso

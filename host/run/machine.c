@@ -60,6 +60,11 @@ static void add_guest(struct command *qemu, const struct run_options *options)
         free(iso);
     }
     settings_add(qemu, options);
+
+    /* iso/grub.cfg looks for this. The menu is for a person who has not yet said what to boot. */
+    if (options->own_guest &&
+        (options->headless || options->exec || options->gdb || options->boot_options.count))
+        command_option(qemu, "-smbios", "type=1,sku=gaston-no-menu");
 }
 
 static void add_channels(struct machine *machine, struct command *qemu, bool gdb)
