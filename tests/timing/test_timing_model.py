@@ -65,6 +65,13 @@ def test_bank_conflicts(profile, stride, passes):
     assert result["clocks"] == 4 + passes
 
 
+@pytest.mark.parametrize("stride, passes, conflicts", [(0, 2, 0), (1, 2, 0), (16, 32, 30)])
+def test_sixteen_banks_serve_half_a_warp_at_a_time(profile, stride, passes, conflicts):
+    result = profile(f".group 32\n.shared 8192\nmul.i r0.x, %lane, {4 * stride}\n"
+                     "load null, shared[r0.x]", model="g80")
+    assert result["shared"] == {"accesses": 1, "passes": passes, "bank_conflicts": conflicts}
+
+
 @pytest.mark.parametrize("stride, offset, transactions",
                          [(0, 0, 1), (4, 0, 1), (4, 4, 2), (8, 0, 2), (128, 0, 32), (1024, 0, 32)])
 @pytest.mark.parametrize("access", ["load null, buf0[r0.x]", "store buf0[r0.x], 1"])

@@ -4,6 +4,7 @@
  * pass.
  */
 #include "gpu/device/access.h"
+#include "gpu/device/numbers.h"
 #include "gpu/engine/timing/footprint.h"
 
 enum {
@@ -32,24 +33,41 @@ static void merge(struct footprint *footprint, uint32_t step)
 }
 
 /* Lanes that read or write one word share it, but their atomics must go one after another. */
-static struct cost time_shared(struct machine *machine, struct footprint *footprint, bool atomic)
+static uint32_t count_passes(struct machine *machine, struct footprint *footprint, bool atomic)
 {
     uint32_t banks = machine->parameters->banks;
     uint32_t queued[MAX_BANKS] = {0};
-    uint32_t passes = 1;
+    uint32_t passes = 0;
 
     if (!atomic)
         merge(footprint, 1);
     for (uint32_t i = 0; i < footprint->count; i++)
         passes = later(passes, ++queued[footprint->words[i] % banks]);
 
+    machine->profile.bank_conflicts += passes - divide_up(footprint->count, banks);
+    return passes;
+}
+
+/* It serves as many lanes at a time as it has banks: with 16, a warp goes in two halves. */
+static struct cost time_shared(struct warp_slot *slot, const struct dpvm_step *step, int index)
+{
+    struct machine *machine = slot->group->home->machine;
+    uint32_t banks = machine->parameters->banks;
+    uint32_t lanes = dpvm_warp_chosen_lanes(slot->warp);
+    uint32_t passes = 0;
+    struct footprint footprint;
+
+    for (uint32_t first = 0; first < DPVM_LANES; first += banks) {
+        dpvm_footprint_of_operand(slot, step, index, lanes & dpvm_low_bits(banks) << first,
+                                  &footprint);
+        passes += count_passes(machine, &footprint, step->unit == DPVM_UNIT_ATOMIC);
+    }
     machine->profile.shared_accesses++;
     machine->profile.shared_passes += passes;
-    machine->profile.bank_conflicts += passes - later(1, divide_up(footprint->count, banks));
 
-    uint64_t last_pass = machine->now + passes - 1;
-    return (struct cost){passes, last_pass + machine->parameters->shared_latency, DPVM_STALL_SHARED,
-                         passes};
+    uint64_t clocks = later(1, passes);
+    return (struct cost){clocks, machine->now + clocks - 1 + machine->parameters->shared_latency,
+                         DPVM_STALL_SHARED, passes};
 }
 
 /* The constant cache broadcasts one word in a clock, so it suits lanes that all want the same. */
@@ -189,10 +207,11 @@ struct cost dpvm_time_access(struct warp_slot *slot, const struct dpvm_step *ste
         return (struct cost){1, home->machine->now + home->machine->parameters->shared_latency,
                              DPVM_STALL_SHARED, 0};
 
-    dpvm_footprint_of_operand(slot, step, index, &footprint);
+    if (instruction->operands[index].kind == DPVM_OPERAND_SHARED)
+        return time_shared(slot, step, index);
+
+    dpvm_footprint_of_operand(slot, step, index, dpvm_warp_chosen_lanes(slot->warp), &footprint);
     switch (instruction->operands[index].kind) {
-    case DPVM_OPERAND_SHARED:
-        return time_shared(home->machine, &footprint, atomic);
     case DPVM_OPERAND_CONSTANTS:
         return time_constants(home, &footprint);
     case DPVM_OPERAND_INPUT:

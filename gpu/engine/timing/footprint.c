@@ -87,7 +87,7 @@ static void add_word(struct footprint *footprint, const struct warp_slot *slot,
 }
 
 void dpvm_footprint_of_operand(const struct warp_slot *slot, const struct dpvm_step *step,
-                               int index, struct footprint *footprint)
+                               int index, uint32_t lanes, struct footprint *footprint)
 {
     const struct dpvm_warp *warp = slot->warp;
     const struct dpvm_operand *operand = &step->instruction->operands[index];
@@ -97,7 +97,7 @@ void dpvm_footprint_of_operand(const struct warp_slot *slot, const struct dpvm_s
     uint32_t words = opcode == DPVM_OP_LOAD4 || opcode == DPVM_OP_STORE4 ? DPVM_COMPONENTS : 1;
 
     footprint->count = 0;
-    FOR_EACH_LANE (lane, dpvm_warp_chosen_lanes(warp)) {
+    FOR_EACH_LANE (lane, lanes) {
         if (operand->kind != DPVM_OPERAND_IMAGE && operand->kind != DPVM_OPERAND_INPUT) {
             for (uint32_t i = 0; i < words; i++)
                 add_word(footprint, slot, operand,

@@ -16,7 +16,7 @@ struct footprint {
 /* For memory operand number `operand` of the next instruction. What is out of bounds is left out.
  */
 void dpvm_footprint_of_operand(const struct warp_slot *slot, const struct dpvm_step *step,
-                               int operand, struct footprint *footprint);
+                               int operand, uint32_t lanes, struct footprint *footprint);
 
 /* For a surface that a warp touches at each lane's own (i, j). */
 void dpvm_footprint_of_elements(const struct warp_slot *slot, const struct dpvm_view *view,
