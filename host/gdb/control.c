@@ -102,23 +102,26 @@ static json_object *describe_command(struct card *card, const uint64_t *numbers)
     return json_object_new_string(text.detail);
 }
 
-/* program CONTEXT GPU_ADDRESS BYTES: a list of its instructions. */
+/* program CONTEXT GPU_ADDRESS: a list of its instructions. */
 static json_object *disassemble(struct card *card, const uint64_t *numbers)
 {
-    json_object *lines = json_object_new_array();
-    struct dpvm_instruction instruction;
-    uint64_t at = sizeof(struct dpvm_program);
+    struct dpvm_program header;
 
-    for (; at + sizeof instruction <= numbers[2]; at += sizeof instruction) {
-        uint64_t place[] = {numbers[0], numbers[1] + at};
+    if (!fetch(card, numbers, &header, sizeof header) || header.magic != DPVM_PROGRAM_MAGIC ||
+        header.instruction_count > DPVM_MAX_INSTRUCTIONS)
+        return NULL;
+
+    size_t bytes = dpvm_program_bytes(header.instruction_count);
+    struct dpvm_program *program = allocate(bytes);
+    json_object *lines = fetch(card, numbers, program, bytes) ? json_object_new_array() : NULL;
+
+    for (uint32_t i = 0; lines && i < header.instruction_count; i++) {
         char text[DPVM_INSTRUCTION_TEXT_BYTES];
 
-        if (json_object_array_length(lines) == DPVM_MAX_INSTRUCTIONS ||
-            !fetch(card, place, &instruction, sizeof instruction))
-            break;
-        dpvm_format_instruction(&instruction, text);
+        dpvm_format_instruction(&program->instructions[i], text);
         json_object_array_add(lines, json_object_new_string(text));
     }
+    free(program);
     return lines;
 }
 
@@ -153,8 +156,9 @@ static json_object *recent_lines(struct card *card, const uint64_t *numbers)
 {
     json_object *lines = json_object_new_array();
     uint64_t count = trace_count(card->trace);
+    uint64_t oldest = count > TRACE_HISTORY_LINES ? count - TRACE_HISTORY_LINES : 0;
 
-    for (uint64_t i = numbers[0]; i < count; i++) {
+    for (uint64_t i = numbers[0] > oldest ? numbers[0] : oldest; i < count; i++) {
         char *line = trace_line(card->trace, i);
 
         if (line)

@@ -89,9 +89,12 @@ static int write_script(const struct gdb_support *gdb, const struct machine *mac
 
     add_path(settings, "data", data_path(""));
     add_path(settings, "remote", path_of(machine->gdb_handle));
+    add_path(settings, "monitor", path_of(machine->monitor_handle));
     add_path(settings, "control", machine->card ? path_of(gdb->control.handle) : NULL);
     add_path(settings, "symbols", symbols_path(options));
     add_path(settings, "program", options->program ? find_program(options->program) : NULL);
+    if (options->stop_at)
+        json_object_object_add(settings, "stop_at", json_object_new_string(options->stop_at));
     json_object_object_add(settings, "own_guest", json_object_new_boolean(options->own_guest));
 
     const char *json = json_object_to_json_string(settings);

@@ -29,6 +29,17 @@ static int add_channel(struct command *qemu, const char *name)
     return ours;
 }
 
+/* The same, for somebody else to connect to. Returns the handle of its socket. */
+static int add_server(struct command *qemu, const char *name)
+{
+    int handle;
+    int listener = socket_listen_unnamed(&handle);
+
+    command_option(qemu, "-chardev", "socket,id=%s,server=on,wait=off,fd=%d", name,
+                   command_share(qemu, listener));
+    return handle;
+}
+
 static void add_computer(struct command *qemu, const struct run_options *options)
 {
     uint64_t megabytes = options->memory >> 20;
@@ -81,10 +92,9 @@ static void add_channels(struct machine *machine, struct command *qemu, bool gdb
     command_add(qemu, "-no-shutdown");
 
     if (gdb) {
-        int listener = socket_listen_unnamed(&machine->gdb_handle);
-
-        command_option(qemu, "-chardev", "socket,id=gaston-gdb,server=on,wait=off,fd=%d",
-                       command_share(qemu, listener));
+        machine->monitor_handle = add_server(qemu, "gaston-monitor");
+        command_option(qemu, "-qmp", "chardev:gaston-monitor");
+        machine->gdb_handle = add_server(qemu, "gaston-gdb");
         command_option(qemu, "-gdb", "chardev:gaston-gdb");
     }
 }
@@ -94,7 +104,7 @@ bool machine_start(struct machine *machine, const struct run_options *options, e
 {
     struct command qemu = {0};
 
-    *machine = (struct machine){.qmp.interrupt = signals, .gdb_handle = -1};
+    *machine = (struct machine){.qmp.interrupt = signals};
 
     command_add(&qemu, "%s", options->qemu);
     add_computer(&qemu, options);

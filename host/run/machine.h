@@ -11,7 +11,10 @@ struct machine {
     struct console console;    /* COM1 */
     struct line_reader events; /* COM2 */
     struct display display;
-    int gdb_handle; /* with --gdb: for QEMU's gdb server, as from socket_listen_unnamed() */
+
+    /* With --gdb: QEMU's gdb server and a second QMP socket, as from socket_listen_unnamed(). */
+    int gdb_handle;
+    int monitor_handle;
 };
 
 /*

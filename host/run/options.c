@@ -36,6 +36,7 @@ enum {
     OPTION_QEMU,
     OPTION_SCREENSHOT,
     OPTION_STAY,
+    OPTION_STOP_AT,
     OPTION_TIMEOUT,
     OPTION_VNC,
 };
@@ -59,6 +60,7 @@ static const struct option long_options[] = {
     {"qemu", required_argument, NULL, OPTION_QEMU},
     {"screenshot", required_argument, NULL, OPTION_SCREENSHOT},
     {"stay", no_argument, NULL, OPTION_STAY},
+    {"stop-at", required_argument, NULL, OPTION_STOP_AT},
     {"timeout", required_argument, NULL, OPTION_TIMEOUT},
     {"vnc", no_argument, NULL, OPTION_VNC},
     CARD_LONG_OPTIONS,
@@ -79,7 +81,8 @@ static const char help[] =
     "  --screenshot FILE.png  save the display as it was at the last frame\n"
     "  --timeout SECONDS      give up after this long, with status 124\n"
     "  --gdb                  wait for your own gdb, and say how to start it\n"
-    "  --program NAME|FILE    give gdb the symbols of this user program too\n"
+    "  --program NAME|FILE    give gdb the symbols of this user program, and stop at its main\n"
+    "  --stop-at PLACE        have gdb stop at this function or line first, or at `reset`\n"
     "\nThe machine:\n"
     "  --firmware bios|uefi   (default: bios)\n"
     "  --memory SIZE          the guest's RAM, such as 2G (default: 512M)\n"
@@ -160,6 +163,9 @@ static void take_option(struct run_options *options, int option, const char *val
     case OPTION_STAY:
         options->stay = true;
         break;
+    case OPTION_STOP_AT:
+        options->stop_at = value;
+        break;
     case OPTION_TIMEOUT:
         options->timeout = seconds_argument("--timeout", value);
         break;
@@ -184,8 +190,8 @@ static void check_combination(const struct run_options *options)
         fail_usage("give --headless or --vnc, not both");
     if (options->exec && !*options->exec)
         fail_usage("--exec needs a command line");
-    if (options->program && !options->gdb)
-        fail_usage("--program is for gdb: add --gdb");
+    if ((options->program || options->stop_at) && !options->gdb)
+        fail_usage("--program and --stop-at are for gdb: add --gdb");
     if (options->memory < LEAST_MEMORY || options->memory > MOST_MEMORY || options->memory % MIB)
         fail_usage("--memory must be a whole number of megabytes from 8M to 1024G");
     if (qemu_option_given(options, "-m"))

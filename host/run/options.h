@@ -47,6 +47,7 @@ struct run_options {
     bool gdb;
     bool start_gdb;
     const char *program;
+    const char *stop_at;
 };
 
 /* Ends the command if anything is wrong with them, or with the files that they name. */

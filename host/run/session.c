@@ -76,6 +76,7 @@ static void on_guest_event(struct session *session, const char *line)
         session->guest_ready = true;
         session->rebooting_until = 0;
     } else if (strcmp(line, "frame") == 0) {
+        session->guest_ready = true;
         session->saw_frame = true;
         capture(session);
         answer = !options->headless || options->exec || options->stay;

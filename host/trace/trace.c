@@ -13,7 +13,6 @@
 
 enum {
     TRACE_VERSION = 1,
-    HISTORY_LINES = 4096,
 };
 
 struct trace {
@@ -43,7 +42,7 @@ struct trace *trace_open(const char *path, bool keep_history)
     trace->is_timeline = extension && strcasecmp(extension, ".json") == 0;
     trace->start = seconds_now();
     if (keep_history)
-        trace->history = allocate(HISTORY_LINES * sizeof *trace->history);
+        trace->history = allocate(TRACE_HISTORY_LINES * sizeof *trace->history);
     return trace;
 }
 
@@ -82,7 +81,7 @@ static void record(struct trace *trace, const struct dpvm_event *event)
     }
 
     if (trace->history && !is_end) {
-        char **slot = &trace->history[trace->count++ % HISTORY_LINES];
+        char **slot = &trace->history[trace->count++ % TRACE_HISTORY_LINES];
 
         free(*slot);
         *slot = line;
@@ -126,7 +125,7 @@ bool trace_close(struct trace *trace)
     if (!written)
         say("cannot write %s: %s", trace->path, strerror(trace->error));
 
-    for (unsigned i = 0; trace->history && i < HISTORY_LINES; i++)
+    for (unsigned i = 0; trace->history && i < TRACE_HISTORY_LINES; i++)
         free(trace->history[i]);
     free(trace->history);
     free(trace);
@@ -146,8 +145,8 @@ char *trace_line(struct trace *trace, uint64_t number)
     char *line = NULL;
 
     pthread_mutex_lock(&trace->lock);
-    if (number < trace->count && trace->count - number <= HISTORY_LINES)
-        line = format("%s", trace->history[number % HISTORY_LINES]);
+    if (number < trace->count && trace->count - number <= TRACE_HISTORY_LINES)
+        line = format("%s", trace->history[number % TRACE_HISTORY_LINES]);
     pthread_mutex_unlock(&trace->lock);
     return line;
 }

@@ -6,6 +6,10 @@
 
 #include "gpu/device/events.h"
 
+enum {
+    TRACE_HISTORY_LINES = 4096
+};
+
 struct trace;
 
 /* `path` may be NULL. The file is left as it was until there is something to put in it. */

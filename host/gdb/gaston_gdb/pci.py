@@ -1,0 +1,68 @@
+"""pci list. QEMU's monitor knows the bus, so this needs no help from the guest."""
+
+import re
+from dataclasses import dataclass
+from typing import Optional
+
+from .command import command
+from .monitor import monitor
+from .spec import spec
+
+UNMAPPED = 2**64 - 1
+
+
+@dataclass
+class Bar:
+    index: int
+    kind: str
+    address: int
+    size: int
+
+
+@dataclass
+class Function:
+    place: str
+    identity: str
+    description: str
+    bars: list[Bar]
+    is_gpu: bool
+
+
+def parse(text: str) -> Optional[Function]:
+    head = re.match(r"\s*(\d+), device\s+(\d+), function (\d+):\s+(.*): PCI device (\S+)", text)
+    if not head:
+        return None
+
+    bus, slot, function = map(int, head.group(1, 2, 3))
+    found = re.findall(r"BAR([0-5]): (.*) at (0x\w+) \[(0x\w+)\]", text)
+    bars = [Bar(int(index), kind, int(first, 16), int(last, 16) + 1 - int(first, 16))
+            for index, kind, first, last in found if int(first, 16) != UNMAPPED]
+    place = f"{bus:02x}:{slot:02x}.{function}"
+
+    # On the proxy link, QEMU does not keep a copy of the GPU's identity.
+    if 'id "gpu"' in text:
+        identity = f"{spec['PCI_VENDOR']:04x}:{spec['PCI_DEVICE']:04x}"
+        return Function(place, identity, "3D controller: the DPVM", bars, True)
+    return Function(place, head[5], head[4], bars, False)
+
+
+def functions() -> list[Function]:
+    return [each for each in map(parse, monitor("info pci").split("  Bus")) if each]
+
+
+def gpu_bar() -> Optional[int]:
+    """BAR0's bus address, or None while it is not being decoded."""
+    addresses = [bar.address for each in functions() if each.is_gpu for bar in each.bars]
+    return addresses[0] if addresses else None
+
+
+def show() -> None:
+    """List every PCI function, with the BARs that it is decoding."""
+    for function in functions():
+        print(f"{function.place}  {function.identity}  {function.description}")
+        for bar in function.bars:
+            print(f"           BAR{bar.index}: {bar.size:#x} bytes at {bar.address:#x}, {bar.kind}")
+
+
+def add_commands() -> None:
+    command("pci list", show)
