@@ -33,6 +33,21 @@ char *gdb_version(void)
     return text;
 }
 
+bool gdb_is_able(void)
+{
+    struct command command = {0};
+
+    command_add(&command, "%s", gdb_program());
+    command_add(&command, "-nx");
+    command_add(&command, "-batch");
+    command_option(&command, "-ex", "python gdb.BreakpointLocation");
+
+    char *text = command_output(&command);
+    bool able = text != NULL;
+    free(text);
+    return able;
+}
+
 /* A file of the user's, or else one of the guest's own programs, with its symbols. */
 static char *find_program(const char *name)
 {
@@ -51,13 +66,8 @@ void gdb_support_check(const struct run_options *options)
 {
     if (options->program)
         free(find_program(options->program));
-    if (!options->start_gdb)
-        return;
-
-    char *version = gdb_version();
-    if (!version)
-        fail("cannot run %s: install the package gdb, or set GDB", gdb_program());
-    free(version);
+    if (options->start_gdb && !gdb_is_able())
+        fail("this needs gdb 13 or later, with Python: install the package gdb, or set GDB");
 }
 
 /* Frees the path. A null one is left out. */

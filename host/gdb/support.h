@@ -20,3 +20,6 @@ void gdb_support_end(struct gdb_support *gdb);
 
 /* The first line of `gdb --version`, or NULL. The caller frees it. */
 char *gdb_version(void);
+
+/* Whether it has as much Python as the gpu commands use. */
+bool gdb_is_able(void);
