@@ -5,7 +5,7 @@ COMPILER := $(BUILD)/tools/cc
 COMPILER_SOURCES := $(SPEC_SOURCES) $(wildcard gpu/toolchain/spirv/*.c) \
 	$(patsubst %,gpu/toolchain/%.c,builder elf_writer list syntax) \
 	$(patsubst %,host/util/%.c,error file process) \
-	$(patsubst %,host/cc/%.c,cc cc_alone glsl toy)
+	$(patsubst %,host/cc/%.c,cc cc_alone glsl wrap)
 
 NOT_GASTON += host/cc/cc_alone.c
 host_LINT += host/cc/cc_alone.c

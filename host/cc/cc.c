@@ -1,11 +1,12 @@
 /* `gaston cc`: GLSL or SPIR-V in, a kernel out. */
 #include <getopt.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "gpu/toolchain/spirv/compile.h"
-#include "host/cc/glsl.h"
+#include "host/cc/wrap.h"
 #include "host/subcommands.h"
 #include "host/util/error.h"
 #include "host/util/file.h"
@@ -99,6 +100,8 @@ static void parse_options(struct job *job, int argc, char **argv)
             break;
         case 'D':
         case 'I':
+            if (!*optarg)
+                fail_usage("-%c needs a name", option);
             command_add(&job->glslang, "-%c%s", option, optarg);
             job->has_glsl_option = true;
             break;
@@ -146,10 +149,28 @@ static void check_options(const struct job *job)
     check_writable(job->output);
 }
 
+static struct bytes compile_glsl(struct job *job, const char *file)
+{
+    const char *text = skip_byte_order_mark(file);
+    struct stat status;
+
+    if (!job->is_toy && strstr(text, "mainImage") && !strstr(text, "#version"))
+        fail("%s looks like a Shadertoy shader; add --toy", job->input);
+
+    job->spirv.source_name = quotable_name(job->input);
+    job->spirv.source_text = text;
+    if (!job->is_toy && text == file && stat(job->input, &status) == 0 && S_ISREG(status.st_mode))
+        return glsl_to_spirv(&job->glslang, job->input, (struct bytes){NULL, 0});
+
+    /* From memory, glslang would not find the files beside this one. */
+    command_add(&job->glslang, "-I%s", dirname(format("%s", job->input)));
+    return glsl_to_spirv(&job->glslang, job->input,
+                         (job->is_toy ? wrap_toy : wrap_shader)(job->spirv.source_name, text));
+}
+
 static struct bytes read_module(struct job *job)
 {
     struct bytes file;
-    struct stat status;
 
     file.data = read_file(job->input, DPVM_MAX_SPIRV_BYTES, &file.count);
     if (dpvm_is_spirv(file.data, file.count)) {
@@ -160,17 +181,7 @@ static struct bytes read_module(struct job *job)
     if (file.count == 0 || strlen(file.data) != file.count)
         fail("%s is %s", job->input, file.count ? "neither GLSL text nor SPIR-V" : "empty");
 
-    if (job->is_toy) {
-        job->spirv.source_name = toy_source_name(job->input);
-        job->spirv.source_text = file.data;
-        file = wrap_toy(job->spirv.source_name, file.data);
-    } else if (strstr(file.data, "mainImage") && !strstr(file.data, "#version")) {
-        fail("%s looks like a Shadertoy shader; add --toy", job->input);
-    } else if (stat(job->input, &status) == 0 && S_ISREG(status.st_mode)) {
-        free(file.data);
-        file.data = NULL;
-    }
-    return glsl_to_spirv(&job->glslang, job->input, file);
+    return compile_glsl(job, file.data);
 }
 
 int cc_main(int argc, char **argv)

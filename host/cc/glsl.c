@@ -12,7 +12,7 @@
 #include "host/util/error.h"
 #include "host/util/file.h"
 
-/* Out of the way of the bindings that a shader gives, or is given. */
+/* In set 0, out of the way of the bindings that a shader gives, or is given. */
 #define LOOSE_UNIFORM_BINDING "255"
 
 /* For glslang this is a warning. But the uniform would start at zero, and the result be wrong. */
@@ -62,25 +62,17 @@ static bool run(struct command *command, const char *package)
 void glsl_start(struct command *glslang)
 {
     /* -R and the two after it accept OpenGL's style: loose uniforms, and no bindings. */
-    static const char *const WORDS[] = {
-        "glslangValidator",
-        "-V",
-        "--target-env",
-        "vulkan1.1",
-        "-S",
-        "comp",
-        "-g",
-        "-R",
-        "--aml",
-        "--amb",
-        "--sdub",
-        DPVM_LOOSE_UNIFORMS,
-        "0",
-        LOOSE_UNIFORM_BINDING,
-    };
+    static const char *const WORDS[] = {"glslangValidator", "-V", "-g", "-R", "--aml", "--amb"};
 
     for (size_t i = 0; i < sizeof WORDS / sizeof *WORDS; i++)
         command_add(glslang, "%s", WORDS[i]);
+    command_option(glslang, "-S", "comp");
+
+    /* For older versions, glslang miscompiles the copy of a structure that holds a bool. */
+    command_option(glslang, "--target-env", "vulkan1.2");
+
+    command_option(glslang, "--set-default-uniform-block", DPVM_LOOSE_UNIFORMS);
+    command_option(glslang, "0", LOOSE_UNIFORM_BINDING);
 }
 
 /* Passes on errors and warnings. Returns false if one is about a uniform's initialiser. */
@@ -89,7 +81,7 @@ static bool report(char *messages)
     bool is_harmless = true;
 
     for (char *line = strtok(messages, "\n"); line; line = strtok(NULL, "\n")) {
-        if (strchr(line, ':')) /* not the file's bare name, which it always prints */
+        if (strstr(line, ": ")) /* not the file's bare name, which it always prints */
             fprintf(stderr, "%s\n", line);
         if (strstr(line, "WARNING: ") == line && strstr(line, DROPPED_INITIALIZER))
             is_harmless = false;
@@ -138,6 +130,6 @@ struct bytes optimize_spirv(const char *path, struct bytes module)
     int optimized = add_output(&optimizer);
     add_input(&optimizer, module);
     if (!run(&optimizer, "spirv-tools"))
-        fail("%s: malformed SPIR-V: spirv-opt does not accept it", path);
+        fail("%s: malformed SPIR-V: spirv-opt does not accept the module", path);
     return take_contents(optimized);
 }

@@ -17,7 +17,3 @@ struct bytes {
 void glsl_start(struct command *glslang);
 struct bytes glsl_to_spirv(struct command *glslang, const char *path, struct bytes text);
 struct bytes optimize_spirv(const char *path, struct bytes module);
-
-/* toy.c: wraps a Shadertoy-style file in a compute shader, which credits its lines to `name`. */
-char *toy_source_name(const char *path);
-struct bytes wrap_toy(const char *name, const char *text);

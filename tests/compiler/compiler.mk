@@ -27,3 +27,10 @@ conformance: ## Run piglit's compute tests (ENGINE=interp, jit, or both to compa
 differential: ## Compare random shaders with lavapipe (PROGRAMS=2000, ENGINE as above)
 	$(call prepare,run test,compiler-test-files)
 	@$(RUN_COMPILER_TEST) --count $(PROGRAMS)
+
+FUZZ_SEEDS_spirv := $(patsubst tests/compiler/shaders/%.comp,$(BUILD)/fuzz/%.spv, \
+	$(wildcard tests/compiler/shaders/*.comp))
+
+$(BUILD)/fuzz/%.spv: tests/compiler/shaders/%.comp $(COMPILER)
+	@mkdir -p $(@D)
+	$(call say,SPIR-V,$<) $(COMPILER) --spirv $< -o $@

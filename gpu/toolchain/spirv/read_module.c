@@ -20,10 +20,10 @@ bool dpvm_is_spirv(const void *file, size_t bytes)
 
     if (bytes >= sizeof magic)
         memcpy(&magic, file, sizeof magic);
-    return magic == SpvMagicNumber || magic == __builtin_bswap32(SpvMagicNumber);
+    return magic == SpvMagicNumber;
 }
 
-/* The copy is aligned, and in our byte order. */
+/* Makes a copy, because the caller's may not be aligned. */
 static void read_header(struct spv_reader *reader)
 {
     const struct dpvm_spirv *spirv = reader->spirv;
@@ -38,9 +38,6 @@ static void read_header(struct spv_reader *reader)
 
     uint32_t *words = ir_allocate(reader->ir, count, SPV_WORD);
     memcpy(words, spirv->module, spirv->bytes);
-    if (words[0] != SpvMagicNumber)
-        for (size_t i = 0; i < count; i++)
-            words[i] = __builtin_bswap32(words[i]);
 
     if (words[HEADER_VERSION] > NEWEST_VERSION)
         spv_unsupported(reader, "a SPIR-V version after 1.6 is");

@@ -1,15 +1,16 @@
-/* Makes a compute shader of a file that has only a Shadertoy-style mainImage function. */
+/* Wraps the user's text for glslang. */
+#include "host/cc/wrap.h"
+
 #include <ctype.h>
 #include <string.h>
 
-#include "host/cc/glsl.h"
 #include "host/util/error.h"
 
+#define ALLOW_FILE_NAMES "#extension GL_GOOGLE_cpp_style_line_directive : require\n"
+
 /* All of it comes before the user's text, so that the user's macros cannot disturb it. */
-static const char WRAPPER[] =
-    "#version 450\n"
-    "#extension GL_GOOGLE_cpp_style_line_directive : require\n"
-    "#line 1 \"(toy)\"\n"
+static const char TOY_WRAPPER[] =
+    "#version 450\n" ALLOW_FILE_NAMES "#line 1 \"(toy)\"\n"
     "layout(local_size_x = 8, local_size_y = 8) in;\n"
     "layout(binding = 0) writeonly uniform image2D iScreen;\n"
     "uniform vec3 iResolution;\n"
@@ -31,8 +32,7 @@ static const char WRAPPER[] =
 
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
-/* The name goes between quotes, where it must stay. */
-char *toy_source_name(const char *path)
+char *quotable_name(const char *path)
 {
     char *name = format("%s", path);
 
@@ -42,11 +42,35 @@ char *toy_source_name(const char *path)
     return name;
 }
 
+const char *skip_byte_order_mark(const char *text)
+{
+    size_t length = strlen(BYTE_ORDER_MARK);
+    return strncmp(text, BYTE_ORDER_MARK, length) == 0 ? text + length : text;
+}
+
+static struct bytes text_bytes(char *text)
+{
+    return (struct bytes){text, strlen(text)};
+}
+
+/* Nothing but comments may come before #version, so the directives go after that line. */
+struct bytes wrap_shader(const char *name, const char *text)
+{
+    const char *rest = text;
+
+    for (unsigned line = 2; *rest; line++) {
+        bool is_version = strncmp(rest + strspn(rest, " \t"), "#version", strlen("#version")) == 0;
+
+        rest = strchrnul(rest, '\n');
+        rest += *rest != '\0';
+        if (is_version)
+            return text_bytes(format("%.*s\n" ALLOW_FILE_NAMES "#line %u \"%s\"\n%s",
+                                     (int)(rest - text), text, line, name, rest));
+    }
+    return text_bytes(format("%s", text));
+}
+
 struct bytes wrap_toy(const char *name, const char *text)
 {
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
-
-    char *shader = format("%s#line 1 \"%s\"\n%s\n", WRAPPER, name, text);
-    return (struct bytes){shader, strlen(shader)};
+    return text_bytes(format("%s#line 1 \"%s\"\n%s\n", TOY_WRAPPER, name, text));
 }
