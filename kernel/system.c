@@ -12,9 +12,6 @@
 #include "kernel/process/process.h"
 #include "kernel/sleep.h"
 #include "kernel/syscall/syscall.h"
-#include "kernel/terminal.h"
-
-#define READING_TIME (3 * SECOND)
 
 static bool wants_demo(void)
 {
@@ -55,8 +52,6 @@ void system_start(void)
         /* The software device needs floating point, so a program must draw the picture. */
         arguments[1] = "--first";
         arguments[2] = "julia --demo";
-        if (!launcher.headless)
-            terminal_read_key(clock_now() + READING_TIME);
     }
 
     create_files();

@@ -8,14 +8,8 @@
 
 #ifdef __AVX2__
 #define THIS_ALU dpvm_alu_avx2
-enum {
-    LANES_AT_ONCE = DPVM_LANES
-}; /* four vectors cost less than a branch that guesses wrong */
 #else
 #define THIS_ALU dpvm_alu_sse2
-enum {
-    LANES_AT_ONCE = 4
-}; /* often an emulated CPU, where skipping idle lanes pays */
 #endif
 
 #define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
@@ -38,18 +32,21 @@ __attribute__((always_inline)) static inline void
 run_lanes(lane_function *compute, struct dpvm_row *d, const struct dpvm_row *a,
           const struct dpvm_row *b, const struct dpvm_row *c, uint32_t lanes)
 {
-    for (int first = 0; first < DPVM_LANES; first += LANES_AT_ONCE) {
-        if (!(lanes >> first & dpvm_low_bits(LANES_AT_ONCE)))
-            continue;
+#ifdef __AVX2__
+    if (!lanes)
+        return;
 
 #pragma omp simd /* no lane depends on another */
-        for (int i = 0; i < LANES_AT_ONCE; i++) {
-            int lane = first + i;
-            uint32_t result = compute(a->lane[lane], b->lane[lane], c->lane[lane]);
-            uint32_t keep = (lanes & LANE_BIT[lane]) ? 0 : UINT32_MAX;
-            d->lane[lane].u = (d->lane[lane].u & keep) | (result & ~keep);
-        }
+    for (int lane = 0; lane < DPVM_LANES; lane++) {
+        uint32_t result = compute(a->lane[lane], b->lane[lane], c->lane[lane]);
+        uint32_t keep = (lanes & LANE_BIT[lane]) ? 0 : UINT32_MAX;
+        d->lane[lane].u = (d->lane[lane].u & keep) | (result & ~keep);
     }
+#else
+    /* Most likely an emulated CPU, where a vector costs more than its lanes do one by one. */
+    FOR_EACH_LANE (lane, lanes)
+        d->lane[lane].u = compute(a->lane[lane], b->lane[lane], c->lane[lane]);
+#endif
 }
 
 #define FLOAT(NAME, expression) WORD(NAME, dpvm_float_result(expression))
