@@ -9,8 +9,10 @@ struct Sphere {
     float metal; // 0 is paint under varnish, and 1 is a tinted mirror
 };
 
+const int MOST_SPHERES = 32;
+
 layout(local_size_x = 8, local_size_y = 8) in;
-layout(binding = 0) readonly buffer Scene { Sphere spheres[]; };
+layout(binding = 0) uniform Scene { Sphere spheres[MOST_SPHERES]; };
 layout(binding = 1) writeonly buffer Picture { uint pixels[]; }; // 0x00RRGGBB
 layout(push_constant) uniform View {
     vec3 eye;

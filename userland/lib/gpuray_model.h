@@ -31,6 +31,7 @@ struct ray_scene {
     GLOBAL const struct sphere *spheres;
 };
 
+#define RAY_MOST_SPHERES 32
 #define RAY_BOUNCES 5
 #define RAY_FAINT 0.02f
 #define RAY_FAR 1e4f

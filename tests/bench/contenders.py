@@ -1,0 +1,67 @@
+"""The contenders, and the forms in which each can run a workload. A race keeps the fastest form."""
+
+from collections.abc import Callable
+
+from worker import BUILD, Form
+from workloads import Job, Workload
+
+PEERS = "lavapipe", "pocl"
+
+POCL_OPTIONS = {
+    "plain": "",
+    "fast math": "-cl-fast-relaxed-math -DNATIVE_MATH",
+    "unrolled": "-DUNROLLED",
+    "wide indices": "-DINDEX=size_t",
+    "signed indices": "-DINDEX=int",
+}
+
+
+def spirv(workload: Workload) -> str:
+    """As `gaston cc` gives it to the back end: after glslang and spirv-opt."""
+    return f"{BUILD}/kernels/{workload.shader}.spv"
+
+
+def dpvm(workload: Workload, job: Job) -> list[Form]:
+    return [Form("", "on_dpvm", spirv(workload), job, "jit")]
+
+
+def tuned(workload: Workload, job: Job) -> list[Form]:
+    if not workload.tuned:
+        return []
+    kernel = f"{BUILD}/kernels/{workload.tuned.kernel}.elf"
+    return [Form("", "on_dpvm", kernel, workload.tuned.adapt(job), "jit")]
+
+
+def interp(workload: Workload, job: Job) -> list[Form]:
+    return [Form("", "on_dpvm", spirv(workload), job, "interp")]
+
+
+def lavapipe(workload: Workload, job: Job) -> list[Form]:
+    kernels = {"spirv-opt": spirv(workload), "plain": f"{BUILD}/bench/{workload.shader}.spv"}
+    return [Form(name, "on_vulkan", kernel, job, str(job.uniform_blocks))
+            for name, kernel in kernels.items()]
+
+
+def pocl(workload: Workload, job: Job) -> list[Form]:
+    def form(name: str) -> Form:
+        options = " ".join(POCL_OPTIONS[part] for part in name.split(", "))
+        return Form(name, "on_opencl", f"tests/bench/opencl/{workload.name}.cl", job,
+                    f"-I. {options}")
+
+    return [form(name) for name in workload.pocl_forms]
+
+
+def scalar(workload: Workload, job: Job) -> list[Form]:
+    return [Form("", "on_cpu", f"{workload.name}_scalar", job, str(job.rows))]
+
+
+def limit(workload: Workload, job: Job) -> list[Form]:
+    if not workload.limit:
+        return []
+    return [Form(workload.limit.partition("_")[2], "on_cpu", workload.limit, job, str(job.rows))]
+
+
+CONTENDERS: dict[str, Callable[[Workload, Job], list[Form]]] = {
+    "dpvm": dpvm, "tuned": tuned, "lavapipe": lavapipe, "pocl": pocl, "interp": interp,
+    "scalar": scalar, "limit": limit,
+}
