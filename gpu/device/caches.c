@@ -45,6 +45,8 @@ static bool load_program(struct dpvm_context *context, const void *memory, uint3
 
     __builtin_memcpy(caches->program, memory, bytes);
     struct dpvm_verdict verdict = {dpvm_check_header(caches->program, bytes), DPVM_NO_INSTRUCTION};
+    if (!verdict.broken && caches->program->stage != DPVM_STAGE_COMPUTE)
+        verdict.broken = DPVM_RULE_VERSION;
     if (!verdict.broken)
         verdict = dpvm_check_program(caches->program, &caches->usage, caches->flow);
     if (verdict.broken)

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "gpu/spec/graphics.h"
 #include "gpu/spec/surface.h"
 
 /* A header has the command's number in its low half and its count of argument words above. */

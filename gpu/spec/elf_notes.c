@@ -110,7 +110,7 @@ static bool is_name(const struct dpvm_elf *elf, uint32_t index)
         last.kind == DPVM_OPERAND_PREDICATE || last.kind == DPVM_OPERAND_BOOL_CONSTANT;
 
     if (!is_string(elf, name->name) || name->components - 1 >= DPVM_COMPONENTS ||
-        last.kind == DPVM_OPERAND_IMMEDIATE || last.index >= FLOAT_CONSTANT_BYTES / WORD)
+        last.kind == DPVM_OPERAND_IMMEDIATE || last.index > UINT16_MAX - DPVM_COMPONENTS)
         return false;
 
     last.index += name->components - 1;

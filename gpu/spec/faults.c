@@ -41,8 +41,13 @@ static uint32_t say_subject(struct sentence sentence, const struct dpvm_fault *f
     return detail == DPVM_HOLDS_COMMAND ? fault->detail : 0;
 }
 
-void dpvm_fault_describe(const struct dpvm_fault *fault, char *text, size_t size)
+void dpvm_fault_describe(const struct dpvm_fault *reported, char *text, size_t size)
 {
+    uint32_t stage = reported->detail >> DPVM_DETAIL_STAGE_SHIFT;
+    struct dpvm_fault without_stage = *reported;
+    without_stage.detail -= stage << DPVM_DETAIL_STAGE_SHIFT;
+
+    const struct dpvm_fault *fault = &without_stage;
     const struct dpvm_fault_info *info = dpvm_find_fault(fault->code);
     const struct dpvm_command_info *command = dpvm_find_command(fault->command);
     struct sentence sentence = {text, size};
@@ -57,6 +62,8 @@ void dpvm_fault_describe(const struct dpvm_fault *fault, char *text, size_t size
         return;
     }
 
+    if (stage > DPVM_STAGE_COMPUTE && stage < DPVM_STAGES)
+        say(sentence, ", %s stage", dpvm_stage_names[stage]);
     if (info->where == DPVM_HOLDS_ADDRESS)
         say(sentence, ", address 0x%lx", (unsigned long)fault->where);
     if (info->where == DPVM_HOLDS_INSTRUCTION && fault->where != DPVM_NO_INSTRUCTION)

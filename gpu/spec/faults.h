@@ -20,6 +20,7 @@ struct dpvm_fault {
 };
 
 enum {
+    DPVM_DETAIL_STAGE_SHIFT = 16,
     DPVM_FAULT_TEXT_BYTES = 320
 };
 
@@ -27,4 +28,4 @@ enum {
  * Writes, for example:
  * "faulted at command buffer +0x48 (start_program): output 0 is not bound; send set_out_fmt first"
  */
-void dpvm_fault_describe(const struct dpvm_fault *fault, char *text, size_t size);
+void dpvm_fault_describe(const struct dpvm_fault *reported, char *text, size_t size);

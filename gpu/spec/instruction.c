@@ -88,8 +88,10 @@ bool dpvm_operand_fits(const struct dpvm_operand *operand, enum dpvm_operand_cla
     case DPVM_CLASS_DST:
         return operand->index < DPVM_SCALAR_SPECIAL;
     case DPVM_CLASS_DST_VECTOR:
-    case DPVM_CLASS_VECTOR:
         return operand->index % DPVM_COMPONENTS == 0 && operand->index < DPVM_SCALAR_COND;
+    case DPVM_CLASS_VECTOR:
+        return operand->index % DPVM_COMPONENTS == 0 &&
+               (operand->index < DPVM_SCALAR_COND || operand->index >= DPVM_SCALAR_INPUT);
     case DPVM_CLASS_PRED:
         return operand->value <= 1;
     case DPVM_CLASS_BUFFER_NAME:
@@ -106,6 +108,8 @@ static enum dpvm_rule check_scalar(uint32_t scalar, uint32_t register_count,
 {
     uint32_t output = (scalar - DPVM_SCALAR_OUTPUT) / DPVM_COMPONENTS;
     uint32_t special = scalar - DPVM_SCALAR_SPECIAL;
+    uint32_t input = scalar - DPVM_SCALAR_INPUT;
+    const uint32_t per_vertex = DPVM_VARYINGS * DPVM_COMPONENTS;
 
     if (scalar < DPVM_SCALAR_OUTPUT)
         return scalar / DPVM_COMPONENTS < register_count ? DPVM_RULES_KEPT : DPVM_RULE_REGISTER;
@@ -113,11 +117,18 @@ static enum dpvm_rule check_scalar(uint32_t scalar, uint32_t register_count,
     if (output < DPVM_OUTPUTS) {
         usage->slots |= dpvm_slot_bit(DPVM_SLOT_OUTPUT + output);
         usage->written |= dpvm_slot_bit(DPVM_SLOT_OUTPUT + output);
-    } else if (special < DPVM_SPECIAL_COUNT) {
-        usage->specials |= 1U << special;
-    } else if (scalar != DPVM_SCALAR_COND && scalar != DPVM_SCALAR_NULL) {
-        return DPVM_RULE_OPERAND;
     }
+
+    if (output < DPVM_VARYINGS)
+        usage->outputs |= 1U << output;
+    else if (special < DPVM_SPECIAL_COUNT)
+        usage->specials |= 1U << special;
+    else if (input < DPVM_STAGE_INPUTS * DPVM_COMPONENTS)
+        usage->inputs[input / per_vertex] |= UINT64_C(1) << input % per_vertex;
+    else if (scalar == DPVM_SCALAR_COND)
+        usage->names_cond = true;
+    else if (scalar != DPVM_SCALAR_NULL)
+        return DPVM_RULE_OPERAND;
     return DPVM_RULES_KEPT;
 }
 
@@ -178,6 +189,9 @@ enum dpvm_rule dpvm_check_instruction(const struct dpvm_instruction *instruction
             return DPVM_RULE_OPERAND;
 
         enum dpvm_rule broken = check_scalars(operand, register_count, usage);
+        for (int c = 1; c < DPVM_COMPONENTS && !broken && info->classes[i] == DPVM_CLASS_VECTOR;
+             c++)
+            broken = check_scalar(operand->index + c, register_count, usage);
         if (broken)
             return broken;
 
@@ -185,7 +199,10 @@ enum dpvm_rule dpvm_check_instruction(const struct dpvm_instruction *instruction
         note_slot(operand, i == 0 || atomic, atomic, usage);
     }
 
-    if (instruction->opcode == DPVM_OP_BARRIER)
-        usage->has_barrier = true;
+    usage->has_barrier |= instruction->opcode == DPVM_OP_BARRIER;
+    usage->discards |= instruction->opcode == DPVM_OP_DISCARD;
+    usage->emits |= instruction->opcode == DPVM_OP_EMIT || instruction->opcode == DPVM_OP_CUT;
+    usage->writes_cond |=
+        info->classes[0] == DPVM_CLASS_DST && instruction->operands[0].index == DPVM_SCALAR_COND;
     return DPVM_RULES_KEPT;
 }

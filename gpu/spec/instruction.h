@@ -6,6 +6,7 @@
 
 #include <stdint.h>
 
+#include "gpu/spec/graphics.h"
 #include "gpu/spec/slots.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
     DPVM_COMPONENTS = 4, /* .x .y .z .w */
     DPVM_REGISTERS = 128,
     DPVM_PREDICATES = 16,
+    DPVM_STAGE_INPUTS = DPVM_CORNERS * DPVM_VARYINGS,
     DPVM_FLOAT_CONSTANTS = 256,
     DPVM_INT_CONSTANTS = 32,
     DPVM_BOOL_CONSTANTS = 32,
@@ -37,10 +39,11 @@ enum dpvm_special {
 /* Every 32-bit value that a lane can name has a scalar number. r3.y is 4 * 3 + 1. */
 enum {
     DPVM_SCALAR_GENERAL = 0x000, /* r0.x to r127.w, which start at zero */
-    DPVM_SCALAR_OUTPUT = 0x200,  /* o0.x to o3.w: they start at zero and are stored at the end */
+    DPVM_SCALAR_OUTPUT = 0x200,  /* o0.x to o15.w: they start at zero and are stored at the end */
     DPVM_SCALAR_COND = 0x2f0, /* cond: the conditional unit's v, which starts as set_cond_val's */
     DPVM_SCALAR_NULL = 0x2ff, /* null: reads as zero, and drops what is written */
     DPVM_SCALAR_SPECIAL = 0x300, /* plus an enum dpvm_special */
+    DPVM_SCALAR_INPUT = 0x400,   /* v0.x to v47.w: what a graphics stage is given, read-only */
 };
 
 /* What an operand is. The comments show its spelling and the fields that it uses. */
@@ -70,7 +73,7 @@ enum dpvm_operand_kind {
 /* What opcodes.def allows in an operand's place. */
 enum dpvm_operand_class {
     DPVM_CLASS_NONE,
-    DPVM_CLASS_DST,        /* a scalar that is not special */
+    DPVM_CLASS_DST,        /* a scalar that is not read-only */
     DPVM_CLASS_DST_VECTOR, /* a whole register or output */
     DPVM_CLASS_DST_PRED,   /* a predicate */
 
@@ -80,7 +83,7 @@ enum dpvm_operand_class {
     DPVM_CLASS_UINT,
     DPVM_CLASS_BITS,
 
-    DPVM_CLASS_VECTOR, /* a whole register or output */
+    DPVM_CLASS_VECTOR, /* a whole register, output or stage input */
     DPVM_CLASS_PRED,   /* a predicate, a Boolean constant, or the immediate 0 or 1 */
 
     DPVM_CLASS_READ,   /* a word of a buffer, or of shared, private or constant memory */

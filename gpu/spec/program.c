@@ -27,11 +27,26 @@ static bool is_valid_memory(uint32_t bytes, uint32_t limit)
     return bytes <= limit && bytes % sizeof(uint32_t) == 0;
 }
 
+static bool suits_stage(const struct dpvm_program *program)
+{
+    const uint32_t varyings = (1U << DPVM_VARYINGS) - 2; /* not v0 */
+    uint32_t interpolated = program->stage == DPVM_STAGE_FRAGMENT ? varyings : 0;
+    uint32_t most_emitted = program->stage == DPVM_STAGE_GEOMETRY ? DPVM_MAX_EMITTED : 0;
+
+    if (program->stage != DPVM_STAGE_COMPUTE && program->shared_bytes > 0)
+        return false;
+    if ((program->flat | program->noperspective) & ~interpolated)
+        return false;
+    if (program->flat & program->noperspective)
+        return false;
+    return program->most_emitted <= most_emitted && (program->most_emitted > 0 || !most_emitted);
+}
+
 enum dpvm_rule dpvm_check_header(const struct dpvm_program *program, size_t bytes)
 {
     if (bytes < sizeof *program || program->magic != DPVM_PROGRAM_MAGIC)
         return DPVM_RULE_HEADER;
-    if (program->version != DPVM_PROGRAM_VERSION)
+    if (program->version != DPVM_PROGRAM_VERSION || program->stage >= DPVM_STAGES)
         return DPVM_RULE_VERSION;
     for (size_t i = 0; i < sizeof program->reserved / sizeof *program->reserved; i++)
         if (program->reserved[i] != 0)
@@ -51,7 +66,7 @@ enum dpvm_rule dpvm_check_header(const struct dpvm_program *program, size_t byte
         if (threads == 0 || threads > DPVM_MAX_GROUP_THREADS)
             return DPVM_RULE_GROUP_SIZE;
     }
-    return DPVM_RULES_KEPT;
+    return suits_stage(program) ? DPVM_RULES_KEPT : DPVM_RULE_STAGE_HEADER;
 }
 
 static bool opens(uint16_t opcode)
@@ -190,12 +205,20 @@ struct dpvm_verdict dpvm_check_program(const struct dpvm_program *program, struc
         enum dpvm_rule broken =
             dpvm_check_instruction(&program->instructions[at], program->register_count, usage);
         if (!broken)
+            broken = dpvm_check_stage(program->stage, usage);
+        if (!broken)
             broken = nest(program, at, &nesting);
         if (broken)
             return (struct dpvm_verdict){broken, at};
     }
     if (nesting.depth > 0)
         return (struct dpvm_verdict){DPVM_RULE_UNCLOSED, nesting.openers[nesting.depth - 1]};
+
+    /* These two stages hand their outputs to the next, and not to surfaces. */
+    if (program->stage == DPVM_STAGE_VERTEX || program->stage == DPVM_STAGE_GEOMETRY) {
+        usage->slots &= ~usage->written | dpvm_slot_bit(DPVM_SLOT_PRIVATE);
+        usage->written &= dpvm_slot_bit(DPVM_SLOT_PRIVATE);
+    }
 
     uint32_t deepest = 0;
     find_joins(program, flow);

@@ -29,7 +29,11 @@ struct dpvm_program {
     uint32_t shared_bytes;   /* for each group, starting as zeroes */
     uint32_t private_bytes;  /* for each thread, starting as zeroes */
     uint32_t group_size[3];  /* for launch_grid */
-    uint32_t reserved[7];
+    uint32_t stage;          /* enum dpvm_stage */
+    uint32_t most_emitted;   /* the vertices that a geometry program may emit for a triangle */
+    uint32_t flat;           /* a bit for each of a fragment program's v1 to v15 that is flat, */
+    uint32_t noperspective;  /* or that is linear on the screen */
+    uint32_t reserved[3];
     struct dpvm_instruction instructions[];
 };
 
@@ -57,6 +61,14 @@ struct dpvm_usage {
     uint64_t atomic;   /* the ones that it updates atomically */
     uint32_t specials; /* a bit for each enum dpvm_special */
     bool has_barrier;
+
+    /* What matters to the units around a graphics program */
+    uint64_t inputs[DPVM_CORNERS]; /* a bit for each scalar from v0.x on */
+    uint32_t outputs;              /* a bit for each register from o0 on */
+    bool names_cond;
+    bool writes_cond;
+    bool discards;
+    bool emits; /* or cuts */
 };
 
 /* What the check works out about each instruction's place in the control flow. */
@@ -79,6 +91,9 @@ bool dpvm_operand_fits(const struct dpvm_operand *operand, enum dpvm_operand_cla
 /* Checks one instruction on its own, and adds what it touches to `usage`. */
 enum dpvm_rule dpvm_check_instruction(const struct dpvm_instruction *instruction,
                                       uint32_t register_count, struct dpvm_usage *usage);
+
+/* Whether a stage allows all that a program, or its first instructions, use. */
+enum dpvm_rule dpvm_check_stage(enum dpvm_stage stage, const struct dpvm_usage *usage);
 
 /* Checks all that follows a good header. `flow` has room for one entry for each instruction. */
 struct dpvm_verdict dpvm_check_program(const struct dpvm_program *program, struct dpvm_usage *usage,

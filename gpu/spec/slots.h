@@ -24,6 +24,10 @@ enum dpvm_slot {
     DPVM_SLOT_SHARED, /* these two are inside the processors, and need no binding */
     DPVM_SLOT_PRIVATE,
     DPVM_SLOT_COUNT,
+
+    /* Vertex fetch reads these. No program names them, so they need no bit in a mask. */
+    DPVM_SLOT_INDICES = 64,
+    DPVM_SLOT_ATTRIBUTE,
 };
 
 static inline uint64_t dpvm_slot_bit(unsigned slot)

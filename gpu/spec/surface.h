@@ -21,7 +21,9 @@ enum {
     DPVM_SAMPLE_BILINEAR = 1 << 1,
     DPVM_SAMPLE_REPEAT_X = 1 << 2,
     DPVM_SAMPLE_REPEAT_Y = 1 << 3,
-    DPVM_SAMPLE_ALL = (1 << 4) - 1,
+    DPVM_SAMPLE_MIPMAP = 1 << 4,    /* from the nearest mip level */
+    DPVM_SAMPLE_TRILINEAR = 1 << 5, /* from the two nearest, mixed */
+    DPVM_SAMPLE_ALL = (1 << 6) - 1,
 };
 
 enum {

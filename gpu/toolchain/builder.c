@@ -83,6 +83,10 @@ static struct dpvm_program *make_program(const struct dpvm_builder *builder)
     program->instruction_count = count;
     program->shared_bytes = builder->shared_bytes;
     program->private_bytes = builder->private_bytes;
+    program->stage = builder->stage;
+    program->most_emitted = builder->most_emitted;
+    program->flat = builder->flat;
+    program->noperspective = builder->noperspective;
     memcpy(program->group_size, builder->group_size, sizeof program->group_size);
     if (count > 0)
         memcpy(program->instructions, builder->instructions.items,

@@ -28,6 +28,10 @@ struct dpvm_builder {
     uint32_t shared_bytes;
     uint32_t private_bytes;
     uint32_t group_size[3];
+    enum dpvm_stage stage;
+    uint32_t most_emitted;
+    uint32_t flat;
+    uint32_t noperspective;
 
     struct dpvm_list instructions;
     struct dpvm_list notes[DPVM_NOTE_COUNT];

@@ -18,7 +18,8 @@ const struct dpvm_slot_kind dpvm_slot_kinds[] = {
 
 const struct dpvm_bank dpvm_banks[] = {
     {"r", "a register", DPVM_OPERAND_SCALAR, DPVM_SCALAR_GENERAL, DPVM_REGISTERS, 4},
-    {"o", "an output", DPVM_OPERAND_SCALAR, DPVM_SCALAR_OUTPUT, DPVM_OUTPUTS, 4},
+    {"o", "an output", DPVM_OPERAND_SCALAR, DPVM_SCALAR_OUTPUT, DPVM_VARYINGS, 4},
+    {"v", "a stage input", DPVM_OPERAND_SCALAR, DPVM_SCALAR_INPUT, DPVM_STAGE_INPUTS, 4},
     {"p", "a predicate", DPVM_OPERAND_PREDICATE, 0, DPVM_PREDICATES, 1},
     {"c", "a float constant", DPVM_OPERAND_FLOAT_CONSTANT, 0, DPVM_FLOAT_CONSTANTS, 4},
     {"ci", "an integer constant", DPVM_OPERAND_INT_CONSTANT, 0, DPVM_INT_CONSTANTS, 4},
@@ -49,6 +50,8 @@ const struct dpvm_keyword dpvm_sampling_keywords[] = {
     {"bilinear", DPVM_SAMPLE_BILINEAR},
     {"repeat_x", DPVM_SAMPLE_REPEAT_X},
     {"repeat_y", DPVM_SAMPLE_REPEAT_Y},
+    {"mipmap", DPVM_SAMPLE_MIPMAP},
+    {"trilinear", DPVM_SAMPLE_TRILINEAR},
     {0},
 };
 

@@ -38,6 +38,55 @@ static void set_private(struct assembler *as)
     as->builder.private_bytes = read_memory_size(as, DPVM_MAX_PRIVATE_BYTES);
 }
 
+static void set_stage(struct assembler *as)
+{
+    for (as->builder.stage = 0; as->builder.stage < DPVM_STAGES; as->builder.stage++)
+        if (as_accept(as, dpvm_stage_names[as->builder.stage]))
+            return;
+    as_expected(as, "compute, vertex, geometry or fragment");
+}
+
+static void require_stage(struct assembler *as, enum dpvm_stage stage)
+{
+    if (as->builder.stage != stage)
+        as_fail(as, as->token[-1].place, "%.*s needs .stage %s before it", TEXT_OF(as->token - 1),
+                dpvm_stage_names[stage]);
+}
+
+static void set_emits(struct assembler *as)
+{
+    require_stage(as, DPVM_STAGE_GEOMETRY);
+    as->builder.most_emitted = as_integer(as, "the number of vertices", 1, DPVM_MAX_EMITTED);
+}
+
+/* .flat v1 [, v2]..., and likewise .noperspective */
+static void read_interpolated(struct assembler *as, uint32_t *mask)
+{
+    require_stage(as, DPVM_STAGE_FRAGMENT);
+    do {
+        struct place at = as->token->place;
+        struct value value = as_value(as, DPVM_CLASS_BITS);
+        uint32_t number = (uint32_t)(value.operand.index - DPVM_SCALAR_INPUT) / DPVM_COMPONENTS;
+
+        if (value.operand.kind != DPVM_OPERAND_SCALAR || !value.whole || number == 0 ||
+            number >= DPVM_VARYINGS)
+            as_fail(as, at, "expected a whole register from v1 to v%d", DPVM_VARYINGS - 1);
+        *mask |= 1U << number;
+        if (as->builder.flat & as->builder.noperspective)
+            as_fail(as, at, "v%u cannot be both flat and noperspective", number);
+    } while (as_accept(as, ","));
+}
+
+static void set_flat(struct assembler *as)
+{
+    read_interpolated(as, &as->builder.flat);
+}
+
+static void set_noperspective(struct assembler *as)
+{
+    read_interpolated(as, &as->builder.noperspective);
+}
+
 /* .const NAME = EXPRESSION */
 static void define_constant(struct assembler *as)
 {
@@ -88,6 +137,10 @@ static const struct {
     {".registers", set_registers, true},
     {".shared", set_shared, true},
     {".private", set_private, true},
+    {".stage", set_stage, true},
+    {".emits", set_emits, true},
+    {".flat", set_flat, false},
+    {".noperspective", set_noperspective, false},
     {".push", as_declare_push, true},
     {".uniform", as_declare_uniform, false},
     {".default", as_declare_default, false},

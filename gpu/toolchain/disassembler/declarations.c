@@ -66,12 +66,29 @@ static void write_option(struct listing *listing, const char *option, uint32_t v
         fprintf(listing->out, " %s %u", option, value);
 }
 
+static void write_stage(struct listing *listing)
+{
+    const struct dpvm_program *program = listing->elf->program;
+
+    fprintf(listing->out, ".stage %s\n", dpvm_stage_names[program->stage]);
+    if (program->most_emitted > 0)
+        fprintf(listing->out, ".emits %u\n", program->most_emitted);
+    for (int i = 0; i < DPVM_VARYINGS; i++) {
+        if (program->flat >> i & 1)
+            fprintf(listing->out, ".flat v%d\n", i);
+        if (program->noperspective >> i & 1)
+            fprintf(listing->out, ".noperspective v%d\n", i);
+    }
+}
+
 static void write_header(struct listing *listing)
 {
     const struct dpvm_program *program = listing->elf->program;
     const struct dpvm_elf_push *push = listing->elf->push;
     const uint32_t *group = program->group_size;
 
+    if (program->stage != DPVM_STAGE_COMPUTE)
+        write_stage(listing);
     fprintf(listing->out, ".group %u, %u, %u\n", group[0], group[1], group[2]);
     fprintf(listing->out, ".registers %u\n", program->register_count);
     if (program->shared_bytes > 0)
