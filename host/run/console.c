@@ -54,6 +54,29 @@ static void put_output(struct console *console, char byte)
         putchar(byte);
 }
 
+void console_release_held(struct console *console)
+{
+    for (size_t i = 0; i < console->held_bytes; i++)
+        put_output(console, console->held[i]);
+    console->held_bytes = 0;
+    console->first_words = NULL;
+    fflush(stdout);
+}
+
+static void hold_output(struct console *console, char byte)
+{
+    size_t length = strlen(console->first_words);
+
+    console->held[console->held_bytes++] = byte;
+    bool arrived = memmem(console->held, console->held_bytes, console->first_words, length);
+    if (arrived) {
+        memcpy(console->held, console->first_words, length);
+        console->held_bytes = length;
+    }
+    if (arrived || console->held_bytes == sizeof console->held)
+        console_release_held(console);
+}
+
 bool console_copy_output(struct console *console)
 {
     char bytes[4096];
@@ -61,8 +84,12 @@ bool console_copy_output(struct console *console)
 
     do {
         count = recv(console->socket, bytes, sizeof bytes, MSG_DONTWAIT);
-        for (ssize_t i = 0; i < count; i++)
-            put_output(console, bytes[i]);
+        for (ssize_t i = 0; i < count; i++) {
+            if (console->first_words)
+                hold_output(console, bytes[i]);
+            else
+                put_output(console, bytes[i]);
+        }
         console->seen_output |= count > 0;
     } while (count == sizeof bytes);
     return fflush(stdout) == 0;
@@ -73,7 +100,7 @@ static enum console_request interpret_key(struct console *console, char key)
 {
     if (key == CTRL(']'))
         return CONSOLE_QUIT;
-    if (key == '\r' && !console->for_one_command)
+    if ((key == '\r' || key == '\n') && !console->for_one_command)
         console->in_shell = true;
     if (key != CTRL('c')) {
         console->interrupted_at = 0;

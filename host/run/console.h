@@ -10,6 +10,11 @@ struct console {
     bool held_return; /* output: a carriage return that may turn out to be half of a line end */
     bool seen_output;
 
+    /* If set, output is held back until this text comes, and then dropped. */
+    const char *first_words;
+    char held[1 << 14];
+    size_t held_bytes;
+
     bool reading;     /* input: standard input has more to give */
     bool is_terminal; /* a person is typing */
     bool in_shell;    /* they have entered a line, so Ctrl-C is now meant for the guest */
@@ -33,6 +38,9 @@ void console_restore_terminal(void);
 
 /* Copies all that the guest has written so far. False if standard output cannot take it. */
 bool console_copy_output(struct console *console);
+
+/* If the first words never came, what was held back may say why. */
+void console_release_held(struct console *console);
 
 /* For when standard input is readable, and when the socket is writable. */
 enum console_request console_read_input(struct console *console);

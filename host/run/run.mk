@@ -14,4 +14,4 @@ endif
 
 debug: ## Boot it in gdb, stopped before the first register write (ARGS='--firmware uefi')
 	$(call prepare,run debug,all)
-	@$(BUILD)/gaston gdb --qemu '$(QEMU)' $(ARGS)
+	@exec $(BUILD)/gaston gdb --qemu '$(QEMU)' $(ARGS)

@@ -224,6 +224,10 @@ struct outcome session_run(struct machine *machine, const struct run_options *op
 {
     struct session session = {.options = options, .machine = machine, .signals = signals};
 
+    /* UEFI copies its screen to the serial port, with codes that would wipe the user's terminal. */
+    if (options->own_guest && options->firmware == FIRMWARE_UEFI)
+        machine->console.first_words = "Gaston, booted by";
+
     display_announce(&machine->display, &machine->qmp);
     if (options->gdb)
         gdb_support_start(&session.gdb, machine, options);
@@ -247,6 +251,7 @@ struct outcome session_run(struct machine *machine, const struct run_options *op
         wait_and_act(&session, sources);
 
     console_copy_output(&machine->console);
+    console_release_held(&machine->console);
     console_restore_terminal();
     if (options->gdb)
         gdb_support_end(&session.gdb);

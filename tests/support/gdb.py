@@ -39,7 +39,7 @@ class Gdb:
         self.process.stdin.write(f"{line}\n".encode())
 
     def answer(self):
-        text = self.output.expect(r"(?s)(.*?)\(gdb\) ")[1]
+        text = self.output.expect(r"(?s)\A(.*?)\(gdb\) ")[1]
         assert "Python Exception" not in text and "Traceback" not in text, text
         return text
 

@@ -1,8 +1,8 @@
 """Boots Gaston for a test.
 
     result = run("--exec", "ls")                 a whole run: returncode, stdout, stderr
-    with Machine(firmware="uefi") as machine:    a run to talk to, which goes on to the shell
-        machine.expect("[$] $")
+    with Machine(firmware="uefi") as machine:    a run to talk to, which stays at the picture
+        machine.expect("drew 1024x768")          (with "--boot-option", "shell": at the shell)
 
 Both take options of `gaston run`, and these keywords: machine ("q35" or "pc"), firmware, vga, link,
 qemu_arguments and timeout. The variables QEMU and LINK choose the emulator and the default link.

@@ -17,7 +17,8 @@ class Qmp:
         self("qmp_capabilities")
 
     def __call__(self, command, /, **arguments):
-        print(json.dumps({"execute": command, "arguments": arguments}), file=self.stream, flush=True)
+        request = {"execute": command, "arguments": arguments}
+        print(json.dumps(request), file=self.stream, flush=True)
         for line in self.stream:
             answer = json.loads(line)
             assert "error" not in answer, answer

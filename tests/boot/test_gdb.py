@@ -1,0 +1,185 @@
+"""gdb against a real boot: every command, and the transcripts of docs/gdb.md."""
+
+import re
+import time
+
+import pytest
+
+from support import BUILD, ROOT, julia
+from support.gdb import Gdb
+from support.machine import wait_until
+
+LOOKS = ["gpu regs", "gpu regs 5", "gpu read FENCE", "gpu ring", "gpu cmdbuf", "gpu disasm",
+         "gpu translate 0x100000", "gpu fault", "gpu context", "pci list", "monitor info tlb"]
+
+# From entry to the frame on the screen, in the order in which they are first called.
+CORE_PATH = ["kernel_main", "pages_init", "paging_init", "pci_init", "pci_map_bar", "gpu_start",
+             "gpu_write", "pci_enable_msi", "gpu_open", "context_start", "page_table_map", "upload",
+             "pack", "gpu_submit", "gpu_interrupt", "display_set_mode", "display_present"]
+
+
+def value(gdb, expression):
+    return int(gdb(f"output/x {expression}"), 16)
+
+
+def register(gdb, name):
+    return int(re.search(r"= (0x\w+)", gdb(f"gpu read {name}"))[1], 16)
+
+
+def run_to_doorbell(gdb):
+    gdb("gpu pause")
+    gdb("gpu break DOORBELL")
+    assert "write DOORBELL[0] = 0x1" in gdb("continue")
+    gdb("delete")
+
+
+def test_one_stepi_over_a_store_is_one_line_of_the_trace(tmp_path):
+    def lines():
+        return (tmp_path / "trace").read_text().splitlines()
+
+    with Gdb("--trace", tmp_path / "trace") as gdb:
+        assert "gpu_write(gpu, DPVM_REG_RESET, 1);" in gdb.greeting
+        assert not any(" write " in line for line in lines())
+
+        gdb("tbreak gpu_write")
+        gdb("continue")
+        steps = []
+        while "<reset+" not in (instruction := gdb("x/i $pc")):
+            before = len(lines())
+            gdb("stepi")
+            steps.append((instruction, lines()[before:]))
+
+    (instruction, added), = [step for step in steps if step[1]]
+    assert re.search(r"mov +%e\w+,\(%r\w+\)", instruction)
+    assert [line.split(maxsplit=1)[1] for line in added] == ["write RESET = 0x1"]
+
+
+def test_no_variable_on_the_core_path_is_optimised_out():
+    with Gdb("--stop-at", "reset") as gdb:
+        assert value(gdb, "$pc") == 0xfff0
+        for function in CORE_PATH:
+            assert "Temporary breakpoint" in gdb(f"tbreak {function}")
+        for function in CORE_PATH:
+            assert f" {function} (" in gdb("continue")
+            assert "optimized out" not in gdb("backtrace -full")
+
+
+def test_looking_changes_nothing_and_agrees_with_the_driver(tmp_path):
+    with Gdb("--trace", tmp_path / "trace") as gdb:
+        run_to_doorbell(gdb)
+        before = (tmp_path / "trace").read_text()
+        for look in LOOKS:
+            assert gdb(look)
+        assert (tmp_path / "trace").read_text() == before
+        assert before.count("DOORBELL") == 1 and "advice" not in before
+
+        gdb("frame function draw")
+        pixel = value(gdb, "buffer->host.bus_address") + 0x1234
+        assert f"is bus address {pixel:#x}," in gdb("gpu translate buffer->address + 0x1234")
+        assert "is not mapped" in gdb("gpu translate 0")
+        assert f"{value(gdb, 'commands.bytes')} bytes at {value(gdb, 'commands.address'):#x}" \
+            in gdb("gpu ring")
+        assert gdb("gpu disasm").startswith(f"{value(gdb, 'elf.program->instruction_count')} ins")
+
+        gdb("gpu write SCRATCH 6 * 7")
+        assert re.search(r"\* 0014 +SCRATCH +0x0000002a +\(was 0x600dcafe\)", gdb("gpu regs"))
+        assert "*" not in gdb("gpu regs")
+
+        for line, complaint in [
+                ("gpu read NOPE", "not a register"), ("gpu read ID[1]", "whole device"),
+                ("gpu read FENCE[32]", "last context is 31"), ("gpu write SCRATCH", "Usage"),
+                ("gpu write SCRATCH 0x100000000", "32 bits"), ("gpu cmdbuf 999", "last entry"),
+                ("gpu disasm 0x100000", "no program"), ("gpu translate nope", "No symbol"),
+                ("gpu ring 1", "Usage"), ("gpu nope", "no command"), ("run", "`continue`")]:
+            assert complaint in gdb(line), line
+        assert "about context 3" in gdb("gpu context 3")
+        assert "Context 3 has no ring" in gdb("gpu ring")
+
+
+@pytest.mark.parametrize("seconds", [3, pytest.param(130, marks=pytest.mark.slow)])
+def test_a_pause_trips_no_time_out(seconds):
+    with Gdb(timeout=seconds + 120) as gdb:
+        run_to_doorbell(gdb)
+        for count in range(1, 4):
+            assert gdb("gpu next").count("command[0]") == 1
+            assert register(gdb, "COMMANDS_DONE") == count
+
+        # The guest runs on, with its watchdog, while the GPU is held.
+        gdb.send("continue")
+        time.sleep(seconds)
+        gdb.machine.qmp("stop")
+        gdb.answer()
+
+        assert register(gdb, "COMMANDS_DONE") == 3
+        assert "fence[0] = 1" in gdb("gpu resume")
+        gdb.send("continue")
+        gdb.machine.expect("drew 1024x768")
+        wait_until(lambda: julia.compare(gdb.machine.screendump()).matches, "the picture")
+
+
+def test_a_fault_is_explained():
+    with Gdb() as gdb:
+        run_to_doorbell(gdb)
+        gdb("frame function draw")
+        gdb("set var scene->commands[4] = 0x7777")  # the second command's header
+
+        assert "+0x10  0x00007777 is not the header of a command" in gdb("gpu cmdbuf")
+        assert "fault[0]" in gdb("gpu resume")
+        assert "context 0 faulted at command buffer +0x10 (0x7777)" in gdb("gpu fault")
+        assert "=> +0x10" in gdb("gpu cmdbuf")
+
+        gdb("gpu write ABORT 1")
+        assert "since cleared" in gdb("gpu fault")
+
+
+def test_a_programs_breakpoints_stop_no_other_program():
+    with Gdb("--program", "echo", "--exec", "ls /; true; echo one; ls /; echo two") as gdb:
+        assert "userland/echo.c" in gdb.greeting
+        assert '"one"' in gdb("print argv[1]")
+        gdb("break main")
+        gdb("continue")
+        assert '"two"' in gdb("print argv[1]")
+
+
+def test_somebody_elses_iso_stops_at_reset_and_gpu_step_needs_no_symbols():
+    with Gdb("--iso", BUILD / "gaston.iso") as gdb:
+        assert "reset vector" in gdb.greeting
+        assert "not being decoded yet" in gdb("gpu step")
+        gdb.send("continue")
+        wait_until(lambda: gdb.machine.screendump()[-1, -1].any(), "the picture")
+        gdb.machine.qmp("stop")
+        gdb.answer()
+
+        gdb.send("gpu step")
+        gdb.machine.send("\n")
+        assert "write ABORT[0]" in gdb.answer()
+
+
+@pytest.mark.slow
+def test_under_uefi():
+    with Gdb(firmware="uefi") as gdb:
+        assert "DPVM_REG_RESET" in gdb.greeting
+        assert "write RESET = 0x1" in gdb("gpu step")
+
+
+def loosely(text):
+    """A pattern for a transcript. Addresses, line numbers and the engine may differ."""
+    pattern = re.escape(text.strip())
+    pattern = re.sub(r"0x(?!0000)[0-9a-f]{6,}", r"0x[0-9a-f]+", pattern)
+    pattern = re.sub(r"(?<=\\\.c:)\d+", r"\\d+", pattern)
+    pattern = re.sub(r"(?m)^\d+(?=\\\t)", r"\\d+", pattern)
+    pattern = re.sub(r"engine=\w+", r"engine=\\w+", pattern)
+    return re.sub(r"(?m)^(\\ )*\\\.\\\.\\\.(\\\n|$)", r"(?s:.*)", pattern)
+
+
+def test_the_transcripts_in_the_manual_are_true():
+    blocks = re.findall(r"(?s)```gdb\n(.*?)```", (ROOT / "docs/gdb.md").read_text())
+    greeting, *exchanges = "".join(blocks).split("(gdb) ")
+    assert len(exchanges) > 10
+
+    with Gdb() as gdb:
+        assert re.fullmatch(loosely(greeting), gdb.greeting.strip()), gdb.greeting
+        for exchange in exchanges:
+            line, _, expected = exchange.partition("\n")
+            output = gdb(line)
+            assert re.fullmatch(loosely(expected), output.strip()), f"{line}\n{output}"
