@@ -1,7 +1,9 @@
 /* Writes gdb's start-up script. The commands themselves are Python, in gaston_gdb/. */
 #include "host/gdb/support.h"
 
+#include <elf.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -62,10 +64,24 @@ static char *find_program(const char *name)
     return path;
 }
 
+static void check_program(const char *name)
+{
+    char *path = find_program(name);
+    FILE *file = fopen(path, "rbe");
+    Elf64_Ehdr header;
+
+    if (!file || fread(&header, sizeof header, 1, file) != 1 ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_machine != EM_X86_64 ||
+        header.e_type != ET_EXEC)
+        fail("--program %s is not a 64-bit ELF program that was linked with -static", name);
+    fclose(file);
+    free(path);
+}
+
 void gdb_support_check(const struct run_options *options)
 {
     if (options->program)
-        free(find_program(options->program));
+        check_program(options->program);
     if (options->start_gdb && !gdb_is_able())
         fail("this needs gdb 13 or later, with Python: install the package gdb, or set GDB");
 }

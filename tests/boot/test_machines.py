@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from support import BUILD, julia
-from support.machine import run
+from support.machine import Machine, run
 
 # A BAR of 2 GiB has no room below 4 GiB.
 BIG_BAR = ["-object", "memory-backend-ram,id=big,size=2G", "-device", "ivshmem-plain,memdev=big"]
@@ -40,13 +40,23 @@ def test_pc_with_the_gpu_behind_two_bridges(tmp_path):
     assert "01:05.0  1234:11e8" in log and "01:05.7  1234:11e8" in log
 
 
-def test_q35_with_the_gpu_on_an_extra_root_bus_and_a_64_bit_bar(tmp_path):
+def test_q35_with_the_gpu_on_an_extra_root_bus(tmp_path):
     buses = devices("pxb-pcie,id=extra,bus_nr=128", "pcie-root-port,id=socket0,bus=extra,chassis=1")
-    log = draw(tmp_path, "--pci-bus", "socket0", qemu_arguments=BIG_BAR + buses)
-
+    log = draw(tmp_path, "--pci-bus", "socket0", qemu_arguments=buses)
     assert gpu_bus(log) == 129
-    address = int(re.search(r"2 GiB at (0x\w+)", log)[1], 16)
-    assert address >= 1 << 32 and address % (2 << 30) == 0
+
+
+def test_every_bar_is_as_qemu_has_it_even_above_4_gib():
+    with Machine("--boot-option", "shell", qemu_arguments=BIG_BAR) as machine:
+        machine.send("lspci -v\n")
+        listing = machine.expect(r"(?s)lspci -v\n(.*)gaston\$ ")[1]
+        bus, = machine.qmp("query-pci")
+
+    found = {(int(address, 16), int(size, 16))
+             for address, size in re.findall(r"BAR\d: \w+ at (\w+), size (\w+)", listing)}
+    assert found == {(region["address"], region["size"]) for device in bus["devices"]
+                     for region in device["regions"] if region["bar"] < 6}
+    assert any(address >= 1 << 32 and size == 2 << 30 for address, size in found)
 
 
 @pytest.mark.parametrize("machine, device", [("pc", "pxb"), ("q35", "pxb-pcie")])
