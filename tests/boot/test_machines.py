@@ -48,6 +48,7 @@ def test_q35_with_the_gpu_on_an_extra_root_bus(tmp_path):
 
 def test_every_bar_is_as_qemu_has_it_even_above_4_gib():
     with Machine("--boot-option", "shell", qemu_arguments=BIG_BAR) as machine:
+        machine.expect(r"gaston\$ ")
         machine.send("lspci -v\n")
         listing = machine.expect(r"(?s)lspci -v\n(.*)gaston\$ ")[1]
         bus, = machine.qmp("query-pci")

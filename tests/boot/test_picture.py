@@ -106,7 +106,8 @@ def test_the_timeline_is_json_with_nested_spans(tmp_path):
     timeline = json.loads((tmp_path / "trace.JSON").read_text())
     events = [event for event in timeline["traceEvents"] if event["ph"] != "M"]
     assert timeline["otherData"]["version"] == 1
-    assert {event["cat"] for event in events} >= {"register", "dma", "command", "launch", "interrupt"}
+    categories = {event["cat"] for event in events}
+    assert categories >= {"register", "dma", "command", "launch", "interrupt"}
     assert [event["ts"] for event in events] == sorted(event["ts"] for event in events)
 
     spans, finished = [], []

@@ -47,7 +47,7 @@ def quoted(path: object) -> str:
 
 
 def load_symbols(settings: Settings, source: Path) -> None:
-    gdb.set_parameter("directories", f"{source}:$cdir:$cwd")
+    gdb.execute(f"directory {quoted(source)}", to_string=True)
     if "symbols" in settings and elf_entry(settings["symbols"]) is not None:
         gdb.execute(f"symbol-file {quoted(settings['symbols'])}", to_string=True)
     if "program" in settings:
@@ -71,7 +71,7 @@ def first_register_write(source: Path) -> list[str]:
     """The driver's own line is the better place. The function catches a driver that differs."""
     path = source / BRING_UP
     lines = path.read_text().splitlines() if path.exists() else []
-    calls = [number for number, line in enumerate(lines, 1) if line.lstrip().startswith("gpu_write(")]
+    calls = [at for at, line in enumerate(lines, 1) if line.lstrip().startswith("gpu_write(")]
     return [f"{BRING_UP}:{number}" for number in calls[:1]] + ["gpu_write"]
 
 

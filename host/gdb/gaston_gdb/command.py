@@ -45,8 +45,8 @@ def command(name: str, function: Callable[..., None],
         return [each for each in words() if each.lower().startswith((word or "").lower())]
 
     help_text = f"{inspect.getdoc(function)}\n{usage}"
-    kind = type(name, (gdb.Command,), {"__doc__": help_text, "invoke": invoke, "complete": complete})
-    kind(name, gdb.COMMAND_USER)
+    members = {"__doc__": help_text, "invoke": invoke, "complete": complete}
+    type(name, (gdb.Command,), members)(name, gdb.COMMAND_USER)
 
 
 def number(expression: str) -> int:

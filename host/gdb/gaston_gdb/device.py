@@ -23,7 +23,8 @@ class Place:
 
     @property
     def offset(self) -> int:
-        return self.register.offset + self.register.per_context * self.context * spec["CONTEXT_STRIDE"]
+        stride = spec["CONTEXT_STRIDE"] if self.register.per_context else 0
+        return self.register.offset + self.context * stride
 
     def __str__(self) -> str:
         return self.register.name + (f"[{self.context}]" if self.register.per_context else "")

@@ -13,6 +13,7 @@ from .spec import spec
 
 RING_ENTRY = struct.Struct("<QII")  # struct dpvm_ring_entry
 TABLE_ENTRY = struct.Struct("<Q")
+TABLE_FLAGS = ["VALID", "WRITABLE", "GPU_MEMORY"]
 HEADER = struct.Struct("<I")
 
 FINISHED_ENTRIES_SHOWN = 4
@@ -159,8 +160,9 @@ def translate(address: str) -> None:
     entry = 0
     for level in reversed(range(spec["TABLE_LEVELS"])):
         index = (wanted >> spec["PAGE_SHIFT"] + level * spec["TABLE_SHIFT"]) % spec["TABLE_ENTRIES"]
-        entry, = TABLE_ENTRY.unpack(gpu.read_ram(table + index * TABLE_ENTRY.size, TABLE_ENTRY.size))
-        flags = [name for name in ("VALID", "WRITABLE", "GPU_MEMORY") if entry & spec[f"PTE_{name}"]]
+        data = gpu.read_ram(table + index * TABLE_ENTRY.size, TABLE_ENTRY.size)
+        entry, = TABLE_ENTRY.unpack(data)
+        flags = [name for name in TABLE_FLAGS if entry & spec[f"PTE_{name}"]]
         print(f"level {level}: table at {table:#x}, entry {index} = {entry:#x}", *flags)
 
         if "VALID" not in flags:

@@ -49,7 +49,8 @@ class InProgram(gdb.Function):
 def confine(stop: gdb.Breakpoint) -> None:
     if not chosen or stop.type != gdb.BP_BREAKPOINT or CONDITION in (stop.condition or ""):
         return
-    if stop.locations and all(each.address in chosen[0].addresses for each in stop.locations):
+    locations = getattr(stop, "locations")  # newer than the type stubs
+    if locations and all(each.address in chosen[0].addresses for each in locations):
         stop.condition = f"{CONDITION} && ({stop.condition})" if stop.condition else CONDITION
 
 

@@ -105,7 +105,7 @@ def set_break(register: str) -> None:
     print(f"The machine will stop after each access to {place}.")
 
 
-def on_stop(event: gdb.StopEvent) -> None:
+def on_stop(event: object) -> None:
     watches = [each for each in getattr(event, "breakpoints", []) if isinstance(each, Watch)]
     if not watches or any(watch.internal for watch in watches):
         return
