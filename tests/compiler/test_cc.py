@@ -27,8 +27,9 @@ void main() {
 """
 
 TOY = """#define colour 1.0
+vec2 size = iResolution.xy;
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
-    fragColor = vec4(fragCoord / iResolution.xy, iTime + iMouse.z + iFrame / 255.0, 0);
+    fragColor = vec4(fragCoord / size, iTime + iMouse.z + iFrame / 255.0, 0);
 }"""
 
 
@@ -67,7 +68,7 @@ def test_a_toy_fills_the_image_with_y_upwards(tmp_path):
 
 def test_an_error_in_a_toy_has_the_toys_line(tmp_path):
     result = cc(tmp_path, TOY.replace("iTime", "iTim"), "--toy", name="mine.glsl")
-    assert result.returncode == 1 and "mine.glsl:3: 'iTim'" in result.stderr
+    assert result.returncode == 1 and "mine.glsl:4: 'iTim'" in result.stderr
 
 
 def test_macros_and_included_files(tmp_path):
@@ -146,8 +147,8 @@ REFUSALS = {
     "the initialiser of a uniform": shader("uniform float y = 2.0;", "x = y;"),
     "kind 3D": shader("uniform sampler3D t;", "x = texture(t, vec3(x)).x;"),
     "format Rgb10A2": shader("layout(rgb10_a2) uniform image2D t;", "x = imageLoad(t, ivec2(i)).x;"),
-    "k.comp:4: error: a run-time index into an array of":
-        shader("uniform sampler2D t[2];", "x = texture(t[i], vec2(x)).x;"),
+    "k.comp:4: error: a mip level other than the constant 0":
+        shader("uniform sampler2D t;", "x = textureLod(t, vec2(x), x).x;"),
     "OpImageSampleDrefExplicitLod": shader("uniform sampler2DShadow t;", "x = texture(t, vec3(x));"),
     "private memory": shader("", "float a[9000]; a[i] = x; x = a[i + 1];"),
     "k.comp:4: 'y' : undeclared": shader("", "x = y;"),

@@ -96,6 +96,26 @@ def test_float_functions(shaders):
         np.testing.assert_allclose(row, expected, rtol=2e-6, atol=2e-6, err_msg=text)
 
 
+def test_folded_constants_have_the_bits_that_the_device_gives(shaders):
+    values = ["2.5", "-3.5", "0.3", "-0.0", "5e9", "-5e9"]
+    calls = ["floatBitsToUint(%s)" % call for call in (
+        "clamp(v, 0, 1)", "roundEven(v)", "ceil(v)", "trunc(v)", "floor(v)", "sqrt(v)", "abs(v)",
+        "inversesqrt(v)", "fma(v, v, 0.1)", "min(v, 0)", "max(v, 0)")] + ["int(v)", "uint(v)"]
+
+    # spirv-opt leaves specialisation constants alone, so it is the back end that folds these.
+    source = "buffer B { uint data[]; }; buffer I { float inputs[]; };\n"
+    source += "".join(f"layout(constant_id = {k}) const float K{k} = {value};\n"
+                      for k, value in enumerate(values))
+    source += "void apply(float v, int at) {"
+    source += "".join(f"data[at * {len(calls)} + {k}] = {call};" for k, call in enumerate(calls))
+    source += "}\nvoid main() {"
+    source += "".join(f"apply(K{k}, {k}); apply(inputs[{k}], {k + 6});" for k in range(6)) + "}"
+
+    folded, computed = shaders.run(source, data=12 * len(calls),
+                                   inputs=np.array(values, np.float32)).reshape(2, -1)
+    assert folded.tolist() == computed.tolist()
+
+
 def test_precise_is_not_fused(shaders):
     found = shaders.run("""
         buffer B { float data[]; };
@@ -227,6 +247,37 @@ def test_two_views_of_one_binding(shaders):
         void main() { pairs[1] = uvec2(pairs.length(), data.length()); }
         """, "--buffer", "2=36", save=2)
     assert found.tolist() == [0, 0, 0, 0, 3, 9, 0, 0, 0]
+
+
+def test_arrays_of_resources_with_a_run_time_index(shaders):
+    maps = {f"maps[{k}]": (np.array([10.0**k], np.float32), "1x1:r32f") for k in range(3)}
+    found = shaders.run("""
+        uniform texture2D maps[3];
+        uniform sampler filtering;
+        buffer Part { uint words[]; } parts[2];
+        void main() {
+            for (int k = 0; k < 3; k++) {
+                float texel = texture(sampler2D(maps[k], filtering), vec2(0.5)).x;
+                atomicAdd(parts[k & 1].words[0], uint(texel));
+                parts[0].words[1 + k] = parts[k & 1].words.length();
+            }
+        }""", **maps, **{"parts[0]": 4, "parts[1]": 7}, save="parts[0]")
+    assert found.tolist() == [101, 4, 7, 4]
+
+
+def test_scalar_layout_float_atomics_and_memory_scopes(shaders):
+    found = shaders.run("""
+        #extension GL_EXT_scalar_block_layout : require
+        #extension GL_EXT_shader_atomic_float : require
+        #extension GL_KHR_memory_scope_semantics : require
+        layout(local_size_x = 40) in;
+        layout(scalar, binding = 0) buffer B { float sum; vec3 points[2]; uint flag; };
+        void main() {
+            atomicAdd(sum, points[1].x);
+            memoryBarrier();
+            atomicStore(flag, 9u, gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsRelease);
+        }""", B=np.arange(8, dtype=np.float32), save="B")
+    assert found.view(np.float32)[0] == 160 and found[7] == 9
 
 
 def test_loose_uniforms_too_large_for_the_constants(shaders):

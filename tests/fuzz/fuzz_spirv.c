@@ -38,6 +38,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
 
+    /* A message may quote the module's own strings, and the fuzzer learns the ones below. */
+    if (memmem(data, size, "internal", strlen("internal")) ||
+        memmem(data, size, "cannot", strlen("cannot")))
+        return 0;
+
     /* The device's check is the last resort, for a program that is merely too long or too deep. */
     bool is_too_large = strstr(output.error, dpvm_rule_message(DPVM_RULE_LENGTH)) ||
                         strstr(output.error, dpvm_rule_message(DPVM_RULE_TOO_DEEP));

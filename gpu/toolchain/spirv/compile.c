@@ -17,13 +17,10 @@ struct pass {
 
 /* Each of these makes work for the others, so they go round until none finds any. */
 static const struct pass SIMPLIFYING[] = {
-    {"fold", pass_fold},
-    {"addresses", pass_addresses},
-    {"share", pass_share},
-    {"dead-code", pass_dead_code},
-    {"unreachable", pass_unreachable},
-    {"jumps", pass_jumps},
-    {"constructs", pass_constructs},
+    {"slots", pass_slots},         {"fold", pass_fold},
+    {"addresses", pass_addresses}, {"share", pass_share},
+    {"dead-code", pass_dead_code}, {"unreachable", pass_unreachable},
+    {"jumps", pass_jumps},         {"constructs", pass_constructs},
     {"flatten", pass_flatten},
 };
 

@@ -87,6 +87,11 @@ void ir_feed(struct ir *ir, struct ir_value mailbox, struct ir_value value)
     add_move(ir, IR_OP_FEED, mailbox, value);
 }
 
+void ir_phi(struct ir *ir, struct ir_value result, struct ir_value mailbox)
+{
+    add_move(ir, IR_OP_PHI, result, mailbox);
+}
+
 struct ir_value ir_bool_to_word(struct ir *ir, struct ir_value value)
 {
     return OP(ir, SEL, value, ir_word(1), ir_word(0));

@@ -18,6 +18,11 @@ static struct ir_value number(float value)
     return isnan(value) ? ir_word(DPVM_CANONICAL_NAN) : ir_float(value);
 }
 
+static struct ir_value to_integer(double value, double least, double most)
+{
+    return ir_word(isnan(value) ? 0 : (int64_t)fmin(fmax(value, least), most));
+}
+
 static float as_float(struct ir_value value)
 {
     float result;
@@ -39,6 +44,12 @@ static struct ir_value evaluate_floats(unsigned opcode, float a, float b, float 
         CASE(NEG_F, number(-a));
         CASE(ABS_F, number(fabsf(a)));
         CASE(FLOOR_F, number(floorf(a)));
+        CASE(CEIL_F, number(ceilf(a)));
+        CASE(TRUNC_F, number(truncf(a)));
+        CASE(ROUND_F, number(rintf(a)));
+        CASE(SAT_F, number(a > 0 ? fminf(a, 1) : 0));
+        CASE(CVT_I_F, to_integer(a, INT32_MIN, INT32_MAX));
+        CASE(CVT_U_F, to_integer(a, 0, UINT32_MAX));
         CASE(MIN_F, number(b < a || isnan(a) ? b : a));
         CASE(MAX_F, number(b > a || isnan(a) ? b : a));
         CASE(CMP_EQ_F, ir_bool(a == b));

@@ -45,16 +45,18 @@ enum {
     IR_ADDRESS = 4,
     IR_X = IR_ADDRESS,
     IR_Y,
+    IR_SLOT_INDEX, /* into an array of resources, until the slots pass */
     IR_SOURCES,
     IR_RESULTS = DPVM_COMPONENTS,
 };
 
 /* What a load, a store or an atomic reaches. */
 struct ir_memory {
-    uint8_t kind;      /* enum dpvm_operand_kind */
-    uint8_t slot;      /* enum dpvm_slot, for a buffer, an image or an input */
-    bool is_read_only; /* nothing changes it during a launch */
-    uint32_t offset;   /* added to the address */
+    uint8_t kind;       /* enum dpvm_operand_kind */
+    uint8_t slot;       /* enum dpvm_slot, for a buffer, an image or an input */
+    uint8_t slot_count; /* that IR_SLOT_INDEX chooses among */
+    bool is_read_only;  /* nothing changes it during a launch */
+    uint32_t offset;    /* added to the address */
 };
 
 struct ir_instruction {
@@ -188,6 +190,7 @@ struct ir_value ir_select(struct ir *ir, struct ir_value condition, struct ir_va
 
 void ir_copy(struct ir *ir, struct ir_value to, struct ir_value from);
 void ir_feed(struct ir *ir, struct ir_value mailbox, struct ir_value value);
+void ir_phi(struct ir *ir, struct ir_value result, struct ir_value mailbox);
 
 /* These convert between a Boolean and the word, 0 or 1, that stands for it in memory. */
 struct ir_value ir_bool_to_word(struct ir *ir, struct ir_value value);

@@ -6,6 +6,7 @@
 
 void spv_read(struct ir *ir, const struct dpvm_spirv *spirv);
 
+bool pass_slots(struct ir *ir);
 bool pass_fold(struct ir *ir);
 bool pass_share(struct ir *ir);
 bool pass_dead_code(struct ir *ir);

@@ -57,6 +57,10 @@ static void print_memory(const struct ir *ir, const struct ir_instruction *instr
         const struct dpvm_slot_kind *kind = dpvm_slot_kind_of(memory->slot);
         fprintf(out, "%s%u", kind->prefix, memory->slot - kind->first);
     }
+    if (instruction->sources[IR_SLOT_INDEX].kind) {
+        fputc('+', out);
+        print_value(ir, instruction->sources[IR_SLOT_INDEX], false, out);
+    }
     if (memory->kind == DPVM_OPERAND_SLOT)
         return;
 

@@ -61,11 +61,8 @@ static void read_phi(struct spv_reader *reader)
     struct ir_value *result = spv_result(reader, &count);
 
     for (uint32_t i = 0; i < count; i++) {
-        struct ir_instruction *phi = ir_add(reader->ir, IR_OP_PHI);
-
         result[i] = ir_new_register(reader->ir, boxes[i].is_bool);
-        phi->results[0] = result[i];
-        phi->sources[0] = boxes[i];
+        ir_phi(reader->ir, result[i], boxes[i]);
     }
     spv_check_result(reader);
 }

@@ -60,8 +60,12 @@ FORMULA(step)
 
 FORMULA(smooth_step)
 {
-    struct ir_value t =
-        OP(ir, SAT_F, OP(ir, DIV_F, OP(ir, SUB_F, x[2], x[0]), OP(ir, SUB_F, x[1], x[0])));
+    struct ir_value width = OP(ir, SUB_F, x[1], x[0]);
+    struct ir_value rise = OP(ir, SUB_F, x[2], x[0]);
+    struct ir_value t = width.kind == IR_IMMEDIATE ? OP(ir, MUL_F, rise, OP(ir, RCP_F, width))
+                                                   : OP(ir, DIV_F, rise, width);
+
+    t = OP(ir, SAT_F, t);
     return OP(ir, MUL_F, OP(ir, MUL_F, t, t), spv_multiply_add(ir, t, ir_float(-2), ir_float(3)));
 }
 

@@ -36,13 +36,16 @@ static struct spv_pointer step_to_member(struct spv_reader *reader, struct spv_p
 static struct spv_pointer step_to_slot(struct spv_reader *reader, struct spv_pointer pointer,
                                        struct ir_value index)
 {
-    if (index.kind != IR_IMMEDIATE)
-        spv_unsupported(reader, "a run-time index into an array of buffers, images or samplers is");
-    if (index.bits >= pointer.type->length)
+    if (index.kind != IR_IMMEDIATE) {
+        pointer.slot_index = index;
+        pointer.memory.slot_count = pointer.type->length;
+    } else if (index.bits < pointer.type->length) {
+        pointer.memory.slot += index.bits;
+    } else {
         ir_fail(reader->ir, "an array of resources has no element %d", (int32_t)index.bits);
+    }
 
     pointer.type = pointer.type->element;
-    pointer.memory.slot += index.bits;
     pointer.is_slot_array = false;
     return pointer;
 }
@@ -94,6 +97,7 @@ struct ir_instruction *spv_access(struct ir *ir, unsigned opcode, const struct s
     access->memory = pointer->memory;
     access->sources[IR_ADDRESS] = pointer->address;
     access->sources[IR_Y] = pointer->y;
+    access->sources[IR_SLOT_INDEX] = pointer->slot_index;
     return access;
 }
 
@@ -235,7 +239,13 @@ struct ir_instruction *spv_measure(struct ir *ir, unsigned opcode,
 {
     struct ir_instruction *query = ir_add(ir, opcode);
 
-    query->memory = (struct ir_memory){DPVM_OPERAND_SLOT, pointer->memory.slot, true, 0};
+    query->memory = (struct ir_memory){
+        .kind = DPVM_OPERAND_SLOT,
+        .slot = pointer->memory.slot,
+        .slot_count = pointer->memory.slot_count,
+        .is_read_only = true,
+    };
+    query->sources[IR_SLOT_INDEX] = pointer->slot_index;
     for (int i = 0; i < (opcode == DPVM_OP_DIMS ? DPVM_COMPONENTS : 1); i++)
         query->results[i] = ir_new_register(ir, false);
     return query;

@@ -63,9 +63,10 @@ struct spv_pointer {
 
     bool has_layout; /* decorations say where its parts are; otherwise they are packed */
     struct spv_matrix_layout matrix;
-    uint32_t row_stride; /* from one component of a vector to the next */
-    bool is_slot_array;  /* each element is a resource with a slot of its own */
-    struct ir_value y;   /* of a texel, whose x is the address */
+    uint32_t row_stride;        /* from one component of a vector to the next */
+    bool is_slot_array;         /* each element is a resource with a slot of its own */
+    struct ir_value slot_index; /* into such an array, if it is not a constant */
+    struct ir_value y;          /* of a texel, whose x is the address */
 
     const struct ir_value *inputs; /* if set, it stands for these values and not for memory */
     uint32_t input_count;

@@ -12,7 +12,7 @@ void main()
     ivec2 at = ivec2(gl_GlobalInvocationID.xy);
     vec4 colour = textureOffset(maps[0], vec2(at) / imageSize(picture), ivec2(1, 0));
 
-    colour += textureGather(maps[1], colour.xy) + texelFetch(maps[1], at, 0);
+    colour += textureGather(maps[1], colour.xy) + texelFetch(maps[at.x], at, 0);
     imageStore(picture, at, colour + imageLoad(picture, at));
     imageAtomicAdd(counts, at, subgroupExclusiveAdd(subgroupBallot(colour.r > 0.5).x));
 }
