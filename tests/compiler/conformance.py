@@ -1,4 +1,4 @@
-"""`make conformance`: the compute tests of piglit, which are taken from the distribution's package."""
+"""`make conformance`: piglit's compute tests, taken from the distribution's package."""
 
 import argparse
 import collections
@@ -31,7 +31,8 @@ SPOILED = [
 
 def extract(package, folder):
     """Keeps the few megabytes of compute tests out of two gigabytes."""
-    with subprocess.Popen(["dpkg-deb", "--fsys-tarfile", package], stdout=subprocess.PIPE) as unpack:
+    command = ["dpkg-deb", "--fsys-tarfile", package]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as unpack:
         with tarfile.open(fileobj=unpack.stdout, mode="r|") as archive:
             for member in archive:
                 name = re.search(r"/spec/([\w.+/-]+\.shader_test)$", member.name)

@@ -15,11 +15,11 @@ class Shaders(Gpu):
 
     def run(self, source, *options, save="data", cc=(), **resources):
         self.compile(source, *cc)
-        arguments = ["launch", "k.elf", "--strict", "--groups", 1, "--save", f"{save}=out", *options]
+        arguments = ["launch", "k.elf", "--strict", "--groups", 1, "--save", f"{save}=out"]
         for name, value in resources.items():
             arguments += self.bind(name, value)
 
-        succeed(*arguments, folder=self.folder)
+        succeed(*arguments, *options, folder=self.folder)
         return np.fromfile(self.folder / "out", np.uint32)
 
     def listing(self, source):

@@ -117,9 +117,9 @@ class Kernel:
         return memory
 
     def bind(self, commands, resource, memory, array, pixel_format):
-        address = memory.contents.address
+        address = c.c_uint64(memory.contents.address)
         if resource.kind == BUFFER:
-            library().dpvm_cmd_set_buffer(commands, resource.slot, c.c_uint64(address), array.nbytes)
+            library().dpvm_cmd_set_buffer(commands, resource.slot, address, array.nbytes)
         else:
             surface = Surface(address, pixel_format, array.shape[1], array.shape[0])
             call("bind_surface", commands, self.handle, resource.name, surface)

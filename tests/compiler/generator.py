@@ -10,6 +10,7 @@ from compiler.layouts import Block
 
 WORDS = ["a", "b", "c", "d", "e"]
 FLAGS = ["p", "q"]
+BIT_FUNCTIONS = ["bitCount", "findLSB", "findMSB", "bitfieldReverse"]
 ARRAY_LENGTH = 8
 RESULT_WORDS = 16  # for each thread
 INPUT_WORDS = 256
@@ -106,7 +107,7 @@ class Program:
             lambda: f"uint(int({x()}) {self.pick('/ 5', '/ -3', '>> 7')})",
             lambda: f"{self.pick('min', 'max')}({x()}, {x()})",
             lambda: f"uint({self.pick('min', 'max')}(int({x()}), int({x()})))",
-            lambda: f"uint({self.pick('bitCount', 'findLSB', 'findMSB', 'bitfieldReverse')}({x()}))",
+            lambda: f"uint({self.pick(*BIT_FUNCTIONS)}({x()}))",
             lambda: f"({self.test(scope, depth - 1)} ? {x()} : {x()})",
             lambda: f"uint(float({x()} & 255u) * float({x()} & 63u) + float({x()} & 1023u))",
             lambda: f"{self.pick('array', 'TABLE')}[{x()} & 7u]",
@@ -126,8 +127,9 @@ class Program:
             return self.pick(*simple)
         return self.pick(*simple, lambda: f"!{self.test(scope, depth - 1)}",
                          lambda: f"any(lessThan(v & 15u, uvec4({x()} & 3u)))",
-                         lambda: f"({self.test(scope, depth - 1)} {self.pick('&&', '||', '^^', '==')}"
-                                 f" {self.test(scope, depth - 1)})")
+                         lambda: f"({self.test(scope, depth - 1)} "
+                                 f"{self.pick('&&', '||', '^^', '==')} "
+                                 f"{self.test(scope, depth - 1)})")
 
     def rotation(self):
         names = self.random.sample(WORDS, self.random.randint(2, 4))
@@ -142,7 +144,8 @@ class Program:
             if not self.functions or scope.depth > 2:
                 return f"mixin({x()});"
             self.budget -= 3
-            return (f"{{ uint t = {x()}; uint r = {self.pick(*self.functions)}({self.leaf(scope)}, t);"
+            return (f"{{ uint t = {x()};"
+                    f" uint r = {self.pick(*self.functions)}({self.leaf(scope)}, t);"
                     f" {self.pick(*WORDS)} = t + r; }}")
 
         return self.pick(
@@ -151,14 +154,16 @@ class Program:
             lambda: f"mixin({x()});",
             lambda: f"{self.pick(*FLAGS)} = {self.test(scope)};",
             lambda: f"{self.pick('array[%s & 7u]', 'v[%s & 3u]') % self.leaf(scope)} = {x()};",
-            lambda: f"v = v.{''.join(self.random.sample('xyzw', 4))}{self.pick('', ' + a', ' * v')};",
+            lambda: f"v = v.{''.join(self.random.sample('xyzw', 4))}"
+                    f"{self.pick('', ' + a', ' * v')};",
             lambda: self.pick("atomicAdd(totals[0], %s);", "atomicXor(totals[1], %s);",
                               "atomicMax(totals[2], %s);", "atomicMin(totals[3], %s);") % x(),
             lambda: self.laid_out.write("id", lambda: self.word(scope, 1)),
             "{ bool t = p; p = q; q = t; }", self.rotation, call)
 
     def jump(self, scope):
-        ways = ["break;"] * (scope.in_loop or scope.in_switch) * 2 + ["continue;"] * scope.in_loop * 2
+        ways = ["break;"] * (scope.in_loop or scope.in_switch) * 2
+        ways += ["continue;"] * scope.in_loop * 2
         if scope.leave:
             ways.append(lambda: scope.leave(scope))
         if not ways:
@@ -211,7 +216,8 @@ class Program:
         self.budget = 6
         body = self.block(scope)
         self.functions.append(name)
-        return f"uint {name}(uint x, inout uint y) {{\ny += x; {body}\nreturn {self.word(scope)};\n}}\n"
+        return (f"uint {name}(uint x, inout uint y) {{\ny += x; {body}\n"
+                f"return {self.word(scope)};\n}}\n")
 
     def exchange(self, scope):
         """Every thread of the group gets here, however it has diverged on the way."""

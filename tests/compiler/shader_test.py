@@ -178,7 +178,8 @@ class Context:
 
     def do_probe_all(self, values):
         r"probe all rgba (.*)"
-        self.expect(abs(self.screen - colour(values.split())).max() <= COLOUR_TOLERANCE, self.screen)
+        error = abs(self.screen - colour(values.split())).max()
+        self.expect(error <= COLOUR_TOLERANCE, self.screen)
 
     def do_probe_counter(self, index, value):
         r"probe atomic counter (\d+) == (\d+)"

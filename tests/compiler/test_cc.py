@@ -118,7 +118,8 @@ def test_specialisation_constants(shaders):
     assert shaders.run(SPECIALIZED, data=3).view(np.float32).tolist() == [5, 0, 0]
 
     chosen = ["--spec", "5=2", "--spec", "COUNT=0x10", "--spec", "1=0.5", "--spec", "FLIP=True"]
-    assert shaders.run(SPECIALIZED, data=3, cc=chosen).view(np.float32).tolist() == [-16.5, -16.5, 0]
+    found = shaders.run(SPECIALIZED, data=3, cc=chosen)
+    assert found.view(np.float32).tolist() == [-16.5, -16.5, 0]
 
 
 @pytest.mark.parametrize("option, message", [
@@ -137,7 +138,7 @@ def test_bad_options(tmp_path, option, message):
 
 
 def shader(declarations, body):
-    return f"#version 450\n{declarations}\nbuffer B {{ float x; int i; }};\nvoid main() {{ {body} }}"
+    return f"#version 450\n{declarations}\nbuffer B {{float x; int i;}};\nvoid main() {{ {body} }}"
 
 
 REFUSALS = {
@@ -146,10 +147,12 @@ REFUSALS = {
                               "i = int(int64_t(i) * i >> 32);"),
     "the initialiser of a uniform": shader("uniform float y = 2.0;", "x = y;"),
     "kind 3D": shader("uniform sampler3D t;", "x = texture(t, vec3(x)).x;"),
-    "format Rgb10A2": shader("layout(rgb10_a2) uniform image2D t;", "x = imageLoad(t, ivec2(i)).x;"),
+    "format Rgb10A2":
+        shader("layout(rgb10_a2) uniform image2D t;", "x = imageLoad(t, ivec2(i)).x;"),
     "k.comp:4: error: a mip level other than the constant 0":
         shader("uniform sampler2D t;", "x = textureLod(t, vec2(x), x).x;"),
-    "OpImageSampleDrefExplicitLod": shader("uniform sampler2DShadow t;", "x = texture(t, vec3(x));"),
+    "OpImageSampleDrefExplicitLod":
+        shader("uniform sampler2DShadow t;", "x = texture(t, vec3(x));"),
     "private memory": shader("", "float a[9000]; a[i] = x; x = a[i + 1];"),
     "k.comp:4: 'y' : undeclared": shader("", "x = y;"),
     "add --toy": TOY,
@@ -176,12 +179,14 @@ def test_the_source_is_not_overwritten(tmp_path):
 
 def test_a_missing_tool_is_named(tmp_path):
     result = subprocess.run([GASTON, "cc", SHADERS / "maths.comp", "-o", tmp_path / "k.elf"],
-                            env={"PATH": str(tmp_path)}, capture_output=True, text=True, timeout=120)
+                            env={"PATH": str(tmp_path)}, capture_output=True, text=True,
+                            timeout=120)
     assert result.returncode == 1 and "glslang-tools" in result.stderr
 
 
 def test_libdpvm_asks_for_optimised_spirv(tmp_path):
-    (tmp_path / "k.spv").write_bytes(front_end.glslang("#version 450\nvoid f() {} void main() { f(); }"))
+    module = front_end.glslang("#version 450\nvoid f() {} void main() { f(); }")
+    (tmp_path / "k.spv").write_bytes(module)
     result = gaston("launch", tmp_path / "k.spv", "--groups", 1)
     assert result.returncode == 1 and "spirv-opt -O" in result.stderr
 

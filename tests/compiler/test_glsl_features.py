@@ -8,13 +8,15 @@ import numpy as np
 import pytest
 
 RANDOM = np.random.default_rng(6)
+THREADS = np.arange(64)
 WORDS = np.concatenate([[0, 1, 2**31, 2**32 - 1], RANDOM.integers(0, 2**32, 60)]).astype(np.uint32)
 FLOATS = np.concatenate([[0, 1, -1, 0.5], RANDOM.uniform(-1.5, 1.5, 60)]).astype(np.float32)
 
 
 def evaluate(shaders, expressions, inputs, kind):
     """Each thread has inputs x and y, and gives one column of the result."""
-    stores = "".join(f"data[{row} * 64 + i] = {kind}({text});\n" for row, text in enumerate(expressions))
+    stores = "".join(f"data[{row} * 64 + i] = {kind}({text});\n"
+                     for row, text in enumerate(expressions))
     result = shaders.run(f"""
         layout(local_size_x = 64) in;
         buffer In {{ {"float" if inputs.dtype == np.float32 else "uint"} inputs[]; }};
@@ -62,7 +64,8 @@ def rounded(x, low, scale):
 
 
 def matrices(x, y):
-    return np.array([[[a + 4, b, 1, 0], [1, 5, a, b], [b, 0, 6, 2], [a, 1, b, 7]] for a, b in zip(x, y)])
+    return np.array([[[a + 4, b, 1, 0], [1, 5, a, b], [b, 0, 6, 2], [a, 1, b, 7]]
+                     for a, b in zip(x, y)])
 
 
 MATRIX = "mat4(x + 4, y, 1, 0, 1, 5, x, y, y, 0, 6, 2, x, 1, y, 7)"
@@ -75,7 +78,8 @@ FLOAT_FUNCTIONS = {
     "modf(x * 3, f) + 10 * f": lambda x, y: np.modf(x * 3)[0] + 10 * np.trunc(x * 3),
     "frexp(x * 100, e) + 10 * e": lambda x, y: np.frexp(x * 100)[0] + 10 * np.frexp(x * 100)[1],
     "(frexp(ldexp(x, -130), e), e)": lambda x, y: np.frexp(x * 2.0**-130)[1],
-    "ldexp(ldexp(x, -100), 200 - int(i)) / 1e30": lambda x, y: x * 2.0**(100 - np.arange(64)) / 1e30,
+    "ldexp(ldexp(x, -100), 200 - int(i)) / 1e30":
+        lambda x, y: x * 2.0**(100 - THREADS) / 1e30,
     "unpackUnorm4x8(packUnorm4x8(vec4(y, 0, 1, x))).w": lambda x, y: rounded(x, 0, 255),
     "unpackSnorm4x8(packSnorm4x8(vec4(y, x, -1, y)))[1]": lambda x, y: rounded(x, -1, 127),
     "unpackUnorm2x16(packUnorm2x16(vec2(x, y)))[1]": lambda x, y: rounded(y, 0, 65535),
@@ -85,7 +89,7 @@ FLOAT_FUNCTIONS = {
     "int(isnan(x / x)) + 2 * int(isinf(1 / x))": lambda x, y: 3 * (x == 0),
     f"determinant({MATRIX})": lambda x, y: np.linalg.det(matrices(x, y)),
     f"inverse({MATRIX})[i % 4][i / 16]":
-        lambda x, y: np.linalg.inv(matrices(x, y))[range(64), np.arange(64) % 4, np.arange(64) // 16],
+        lambda x, y: np.linalg.inv(matrices(x, y))[THREADS, THREADS % 4, THREADS // 16],
 }
 
 
@@ -164,6 +168,8 @@ SUBGROUP_FUNCTIONS = {
 
 def test_subgroups_with_some_lanes_away(shaders):
     kinds = "arithmetic ballot vote shuffle shuffle_relative clustered quad".split()
+    stores = "".join(f"data[{row} * 50 + i] = uint({text});\n"
+                     for row, text in enumerate(SUBGROUP_FUNCTIONS))
     found = shaders.run(
         "".join(f"#extension GL_KHR_shader_subgroup_{kind} : require\n" for kind in kinds) + """
         layout(local_size_x = 50) in;
@@ -172,15 +178,15 @@ def test_subgroups_with_some_lanes_away(shaders):
         void main() {
             uint i = gl_LocalInvocationIndex, x = inputs[i];
             if (x % 3 != 0) {""" +
-        "".join(f"data[{row} * 50 + i] = uint({text});\n" for row, text in enumerate(SUBGROUP_FUNCTIONS))
-        + "}}", inputs=WORDS, data=50 * len(SUBGROUP_FUNCTIONS)).reshape(-1, 50)
+        stores + "}}", inputs=WORDS, data=50 * len(SUBGROUP_FUNCTIONS)).reshape(-1, 50)
 
     for row, (text, model) in zip(found, SUBGROUP_FUNCTIONS.items()):
         for first in 0, 32:
-            values = {lane: x for lane, x in enumerate(WORDS[:50][first:first + 32].tolist()) if x % 3}
+            warp = WORDS[:50][first:first + 32].tolist()
+            values = {lane: x for lane, x in enumerate(warp) if x % 3}
             for lane in values:
                 expected = model(values, lane)
-                assert expected is None or row[first + lane] == expected % 2**32, (text, first, lane)
+                assert expected is None or row[first + lane] == expected % 2**32, (text, lane)
 
 
 def test_textures(shaders):
@@ -288,6 +294,17 @@ def test_loose_uniforms_too_large_for_the_constants(shaders):
         void main() { data[0] = table[at]; }
         """, "--uniform", "table[998]=5,6", "--uniform", "at=999", data=1)
     assert found.tolist() == [6]
+
+
+def test_push_constants_may_come_with_their_padding(shaders):
+    np.arange(8, dtype=np.uint32).tofile(shaders.folder / "push")
+    found = shaders.run("""
+        layout(push_constant) uniform Push { uvec4 first; uint last; };
+        uniform uint loose;
+        buffer B { uint data[]; };
+        void main() { data[0] = first.w * 100 + last * 10 + loose; }
+        """, "--push", "push", data=1)
+    assert found.tolist() == [340]
 
 
 def test_a_switch_with_more_cases_than_constructs_can_nest(shaders):

@@ -5,7 +5,7 @@ from support import BUILD, machine
 
 COLLATZ = """#version 450
 layout(local_size_x = 8) in;
-buffer B { uint data[]; };
+layout(binding = 0) buffer B { uint data[]; };
 void main() {
     uint i = gl_LocalInvocationIndex, steps = 0;
     for (uint n = i + 1; n != 1; steps++)

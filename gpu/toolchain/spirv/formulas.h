@@ -10,17 +10,17 @@ enum {
 struct spv_formula {
     uint32_t number; /* a SPIR-V opcode, or a function of GLSL.std.450 */
 
-    /* A letter for each: a float, an integer or a Boolean. A capital is one for all components. */
-    const char *arguments;
-
     /* Either one instruction, or a function that emits several. */
     unsigned opcode;
     struct ir_value (*emit)(struct ir *ir, const struct ir_value *arguments);
+
+    /* A letter for each: a float, an integer or a Boolean. A capital is one for all components. */
+    const char *arguments;
 };
 
 /* clang-format off */
-#define ONE(number, arguments, OPCODE) {number, arguments, DPVM_OP_##OPCODE, NULL}
-#define MANY(number, arguments, function) {number, arguments, 0, function}
+#define ONE(number, arguments, OPCODE) {number, DPVM_OP_##OPCODE, NULL, arguments}
+#define MANY(number, arguments, function) {number, 0, function, arguments}
 /* clang-format on */
 
 /* Starts such a function. Its arguments are x[0], x[1] and so on. */

@@ -56,7 +56,6 @@ static bool passes_through(const struct ir_instruction *instruction, bool is_rea
         arrivals->at_end |= is_reached;
         return true;
     case DPVM_OP_ENDIF:
-        return is_reached || arrivals->at_end || !instruction->construct->otherwise;
     case DPVM_OP_ENDBLOCK:
         return is_reached || arrivals->at_end;
     case DPVM_OP_ENDLOOP:
@@ -90,6 +89,8 @@ bool pass_unreachable(struct ir *ir)
         }
 
         struct arrivals *arrivals = &table[each->construct ? each->construct->number : 0];
+        if (each->construct && each->opcode == DPVM_OP_IF)
+            arrivals->at_end = !each->construct->otherwise;
         is_reached = passes_through(each, is_reached, arrivals);
 
         if (each->opcode == DPVM_OP_ENDLOOP && !arrivals->at_start) {

@@ -12,6 +12,11 @@ enum {
     MAX_NAME = 256,
 };
 
+static uint32_t whole_registers(uint32_t bytes)
+{
+    return (bytes + REGISTER_BYTES - 1) / REGISTER_BYTES * REGISTER_BYTES;
+}
+
 static void place_constants(struct spv_reader *reader, struct spv_pointer *block, uint32_t bytes)
 {
     block->memory = (struct ir_memory){
@@ -19,7 +24,7 @@ static void place_constants(struct spv_reader *reader, struct spv_pointer *block
         .is_read_only = true,
         .offset = reader->constant_bytes,
     };
-    reader->constant_bytes += (bytes + REGISTER_BYTES - 1) / REGISTER_BYTES * REGISTER_BYTES;
+    reader->constant_bytes += whole_registers(bytes);
     spv_declare_uniforms(reader, block, DPVM_SLOT_FLOAT_CONSTANTS);
 }
 
@@ -42,7 +47,9 @@ void spv_place_push_constants(struct spv_reader *reader, uint32_t id)
     if (bytes > CONSTANT_BYTES)
         spv_unsupported(reader, "more than %d bytes of push constants are", CONSTANT_BYTES);
 
-    dpvm_builder_add(&reader->ir->kernel, DPVM_NOTE_PUSH, &(struct dpvm_elf_push){0, bytes});
+    /* With room for the padding at the end of the application's structure. */
+    struct dpvm_elf_push push = {.offset = 0, .bytes = whole_registers(bytes)};
+    dpvm_builder_add(&reader->ir->kernel, DPVM_NOTE_PUSH, &push);
     place_constants(reader, block, bytes);
 }
 
