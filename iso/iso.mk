@@ -40,3 +40,16 @@ $(BUILD)/gaston.iso: $(BUILD)/obj/kernel/stripped.elf $(BUILD)/files.tar $(BUILD
 	@mv $@.new $@
 
 all: $(BUILD)/gaston.iso
+
+.PHONY: run-virgl
+
+run-virgl: ## Explore Julia sets on this computer's own graphics card, through virtio-gpu
+ifeq ($(DISPLAY)$(WAYLAND_DISPLAY),)
+	@echo 'virgl draws with the OpenGL of a desktop, and there is no display.' >&2
+	@echo 'To try it on a virtual one: xvfb-run -a make run-virgl' >&2
+	@false
+else
+	$(call prepare,run,all)
+	@$(BUILD)/gaston run --qemu '$(QEMU)' --link none --exec 'julia --device virgl; sh' $(ARGS) \
+		-- -vga none -device virtio-vga-gl -display sdl,gl=on
+endif

@@ -3,11 +3,11 @@
 
 #include <stdio.h>
 
+#include "gpu/spec/fb0.h"
 #include "kernel/fs/file.h"
 #include "kernel/launcher.h"
 #include "kernel/pages.h"
 #include "vga/display.h"
-#include "vga/fb0.h"
 #include "vga/virtio/virgl.h"
 
 static struct file *owner;
@@ -127,10 +127,17 @@ static int run_virgl(user_address argument)
     if (!show_pictures())
         return -EIO;
 
-    int error = virgl_prepare(get_own_frame(), frame_size());
+    uint64_t copy = pages_allocate(PAGES_FOR(request.bytes), PAGE_SIZE);
+    if (!copy)
+        return -ENOMEM;
+
+    int error = copy_from_user(physical_to_virtual(copy), request.commands, request.bytes);
     if (!error)
-        error = copy_from_user(virgl_command_buffer(), request.commands, request.bytes);
-    return error ? error : virgl_run(request.bytes);
+        error = virgl_prepare(FB0_VIRGL_FRAME, get_own_frame(), frame_size());
+    if (!error)
+        error = virgl_run(physical_to_virtual(copy), request.bytes);
+    pages_free(copy, PAGES_FOR(request.bytes));
+    return error;
 }
 
 static int serve_owner(unsigned request, user_address argument)

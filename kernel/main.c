@@ -24,7 +24,7 @@ void kernel_main(const struct boot_record *record)
 
     /* A voice first, so that anything that goes wrong can be told. */
     serial_init(COM1);
-    display_early_init();
+    display_early_init(&boot_record.framebuffer);
     kprintf("Gaston, booted by %s\n", boot_record.firmware == BOOT_UEFI ? "UEFI" : "BIOS");
     cpu_init();
     trap_init();
@@ -40,7 +40,7 @@ void kernel_main(const struct boot_record *record)
 
     pci_init();
     pci_print_devices();
-    display_init();
+    display_init(&boot_record.framebuffer, boot_option("firmwarefb"));
 
     gpu_attach();
     if (system_wants_kernel_demo())

@@ -1,9 +1,27 @@
-/* Says which GPU a program would get, and what is free on it. */
+/* Says which GPU a program would get, what is free on it, and which drivers are at work. */
 #include <err.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "gpu/runtime/dpvm.h"
+#include "userland/lib/screen.h"
 #include "userland/lib/tool.h"
+
+/* /proc/pci has a line for each device, which ends by naming its driver. */
+static void print_drivers(void)
+{
+    FILE *devices = tool_open("/proc/pci", "r");
+
+    for (char line[256]; fgets(line, sizeof line, devices);) {
+        if (strstr(line, "(driver "))
+            printf("on the bus:  %s", line);
+    }
+    fclose(devices);
+
+    struct fb0_info adapter = screen_adapter();
+    printf("display:     %s%s\n", adapter.driver,
+           adapter.flags & FB0_HAS_VIRGL ? ", with virgl (julia --device virgl)" : "");
+}
 
 int main(int argc, char **argv)
 {
@@ -24,5 +42,6 @@ int main(int argc, char **argv)
            info->free_memory_bytes / 1024);
 
     dpvm_close_managed_connection(gpu);
+    print_drivers();
     return tool_finish(0);
 }

@@ -1,6 +1,7 @@
 /* What the driver of a display adapter supplies. display.c chooses one, and is its only caller. */
 #pragma once
 
+#include "boot/record.h"
 #include "kernel/pci.h"
 
 struct display_driver {
@@ -20,4 +21,7 @@ struct display_driver {
 extern const struct display_driver bochs_driver;
 extern const struct display_driver cirrus_driver;
 extern const struct display_driver virtio_gpu_driver;
-extern const struct display_driver firmware_driver; /* has no device: attach takes NULL */
+
+/* This one has no PCI device to attach to. */
+extern const struct display_driver firmware_driver;
+bool firmware_attach(const struct boot_framebuffer *layout);

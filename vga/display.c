@@ -2,7 +2,6 @@
 #include "vga/display.h"
 
 #include "kernel/log.h"
-#include "kernel/options.h"
 #include "kernel/pages.h"
 #include "vga/adapter.h"
 #include "vga/framebuffer.h"
@@ -28,18 +27,17 @@ static const struct display_driver *driver;
 static unsigned mode_width; /* 0 while text is showing */
 static unsigned mode_height;
 
-void display_early_init(void)
+void display_early_init(const struct boot_framebuffer *firmware)
 {
     static struct framebuffer early;
-    const struct boot_framebuffer *layout = &boot_record.framebuffer;
 
     text_init();
-    if (layout->address == 0) {
+    if (firmware->address == 0) {
         text_show_on_vga();
-    } else if (framebuffer_is_usable(layout) &&
-               layout->address + framebuffer_size(layout) <= EARLY_MAP_END) {
-        early.layout = *layout;
-        early.memory = physical_to_virtual(layout->address);
+    } else if (framebuffer_is_usable(firmware) &&
+               firmware->address + framebuffer_size(firmware) <= EARLY_MAP_END) {
+        early.layout = *firmware;
+        early.memory = physical_to_virtual(firmware->address);
         text_show_on_framebuffer(&early, NULL);
     }
 }
@@ -68,11 +66,11 @@ static void choose_by_id(void)
         offer(&pci_devices[i]);
 }
 
-void display_init(void)
+void display_init(const struct boot_framebuffer *firmware, bool prefer_firmware)
 {
-    if (!boot_option("firmwarefb"))
+    if (!prefer_firmware || !framebuffer_is_usable(firmware))
         choose_by_id();
-    if (!driver && firmware_driver.attach(NULL))
+    if (!driver && firmware_attach(firmware))
         driver = &firmware_driver;
 
     if (driver)

@@ -4,13 +4,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "boot/record.h"
+
 #define DISPLAY_MAX_SIDE 4096
 
 /* Puts text on the screen as the firmware left it. Needs nothing but the boot record. */
-void display_early_init(void);
+void display_early_init(const struct boot_framebuffer *firmware);
 
-/* Chooses a driver. PCI must have been scanned. */
-void display_init(void);
+/* Chooses a driver, or else the firmware's framebuffer. PCI must have been scanned. */
+void display_init(const struct boot_framebuffer *firmware, bool prefer_firmware);
 
 /* NULL if no adapter can show pictures. */
 const char *display_driver_name(void);

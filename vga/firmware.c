@@ -2,18 +2,14 @@
  * The framebuffer that the loader got from VESA or GOP, for adapters that we cannot program.
  * Only the firmware could set that mode again, so we never leave it, and draw text in it too.
  */
-#include "kernel/options.h"
 #include "vga/adapter.h"
 #include "vga/framebuffer.h"
 #include "vga/text.h"
 
 static struct framebuffer screen;
 
-static bool firmware_attach(struct pci_device *device)
+bool firmware_attach(const struct boot_framebuffer *layout)
 {
-    const struct boot_framebuffer *layout = &boot_record.framebuffer;
-
-    (void)device;
     if (!framebuffer_is_usable(layout))
         return false;
 
@@ -43,7 +39,6 @@ static void firmware_show_text(void)
 
 const struct display_driver firmware_driver = {
     .name = "firmware",
-    .attach = firmware_attach,
     .set_mode = firmware_set_mode,
     .present = firmware_present,
     .show_text = firmware_show_text,

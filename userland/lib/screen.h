@@ -20,7 +20,7 @@
 #include <stdint.h>
 
 #include "gpu/runtime/dpvm.h"
-#include "vga/fb0.h"
+#include "gpu/spec/fb0.h"
 
 struct screen;
 
@@ -71,7 +71,7 @@ void screen_present(struct screen *screen);
 /* Shows the target as far as it has been drawn. It stays the target. */
 void screen_show_progress(struct screen *screen);
 
-/* Runs a virgl command stream that draws the target (see vga/fb0.h). Returns 0 or an errno. */
+/* Runs a virgl command stream that draws the target (see gpu/spec/fb0.h). Returns 0 or an errno. */
 int screen_run_virgl(struct screen *screen, const uint32_t *words, size_t count);
 
 /* Finished frames */

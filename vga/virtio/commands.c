@@ -6,7 +6,6 @@
 #include "kernel/clock.h"
 #include "kernel/log.h"
 #include "kernel/paging.h"
-#include "kernel/panic.h"
 #include "kernel/x86.h"
 #include "vga/display.h"
 #include "vga/virtio/transport.h"
@@ -56,13 +55,17 @@ bool virtio_gpu_offers(unsigned feature)
     return device.offered >> feature & 1;
 }
 
-bool virtio_gpu_restart(void)
+bool virtio_gpu_is_ready(void)
+{
+    return is_running && request_count == 0 && virtqueue_is_idle(device.queue);
+}
+
+void virtio_gpu_restart(void)
 {
     request_count = 0;
     is_running = virtio_start(&device, 1U << VIRTIO_GPU_F_VIRGL);
     if (!is_running)
         kprintf("virtio-gpu: the device does not start\n");
-    return is_running;
 }
 
 void virtio_gpu_stop(void)
@@ -74,7 +77,7 @@ void virtio_gpu_stop(void)
 void *virtio_gpu_command(enum virtio_gpu_ctrl_type type, size_t size)
 {
     if (request_count == MAX_BATCH || size > MAX_COMMAND_SIZE)
-        panic("virtio-gpu: command %#x does not fit in the batch", type);
+        __builtin_trap(); /* the driver's mistake: no input leads here */
 
     struct request *request = &batch->requests[request_count++];
     memset(&request->command, 0, size);
@@ -122,6 +125,13 @@ void virtio_gpu_attach_backing(uint32_t resource, const void *memory, size_t siz
     attach->resource_id = resource;
     attach->nr_entries = count;
     virtio_gpu_append(runs, count * sizeof *runs);
+}
+
+void virtio_gpu_destroy_resource(uint32_t resource)
+{
+    struct virtio_gpu_resource_unref *unref =
+        virtio_gpu_command(VIRTIO_GPU_CMD_RESOURCE_UNREF, sizeof *unref);
+    unref->resource_id = resource;
 }
 
 static void enqueue(const struct request *request)

@@ -17,8 +17,11 @@ enum virtio_gpu_wait {
 bool virtio_gpu_connect(struct pci_device *pci);
 bool virtio_gpu_offers(unsigned feature);
 
+/* Started, and not in the middle of a batch, as it may be when the kernel panics. */
+bool virtio_gpu_is_ready(void);
+
 /* Each destroys all resources and contexts. A stopped virtio-vga is a plain VGA again. */
-bool virtio_gpu_restart(void);
+void virtio_gpu_restart(void);
 void virtio_gpu_stop(void);
 
 /* Adds a command to the batch, and returns it for filling in: all zero, but for its type. */
@@ -29,6 +32,9 @@ void virtio_gpu_append(const void *bytes, size_t size);
 
 /* Adds the command that makes memory, in the direct map or the process, a resource's backing. */
 void virtio_gpu_attach_backing(uint32_t resource, const void *memory, size_t size);
+
+/* Adds that command. */
+void virtio_gpu_destroy_resource(uint32_t resource);
 
 /*
  * Sends the batch, and returns the reply to its last command. If one failed, or the device did not

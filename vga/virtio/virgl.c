@@ -6,8 +6,6 @@
 
 #include <linux/errno.h>
 
-#include "kernel/pages.h"
-#include "vga/fb0.h"
 #include "vga/virtio/commands.h"
 
 #define CONTEXT 1
@@ -20,7 +18,7 @@
 #define FORMAT_BYTES 64
 #define BIND_SHADER_BUFFER (1 << 14)
 
-static uint64_t command_pages;
+static uint32_t frame_resource;
 static size_t frame_size; /* 0 while there is no context */
 static uint64_t last_fence;
 
@@ -49,7 +47,7 @@ static int create_context(void *frame, size_t size)
 
     struct virtio_gpu_resource_create_3d *buffer =
         virtio_gpu_command(VIRTIO_GPU_CMD_RESOURCE_CREATE_3D, sizeof *buffer);
-    buffer->resource_id = FB0_VIRGL_FRAME;
+    buffer->resource_id = frame_resource;
     buffer->target = TARGET_BUFFER;
     buffer->format = FORMAT_BYTES;
     buffer->bind = BIND_SHADER_BUFFER;
@@ -57,27 +55,23 @@ static int create_context(void *frame, size_t size)
     buffer->height = 1;
     buffer->depth = 1;
     buffer->array_size = 1;
-    virtio_gpu_attach_backing(FB0_VIRGL_FRAME, frame, size);
+    virtio_gpu_attach_backing(frame_resource, frame, size);
 
     /* A context's commands can name only the resources that are attached to it. */
     struct virtio_gpu_ctx_resource *attach =
         virtio_gpu_command(VIRTIO_GPU_CMD_CTX_ATTACH_RESOURCE, sizeof *attach);
     attach->hdr.ctx_id = CONTEXT;
-    attach->resource_id = FB0_VIRGL_FRAME;
+    attach->resource_id = frame_resource;
 
     return virtio_gpu_run(VIRTIO_GPU_SLEEP) ? 0 : -EIO;
 }
 
-int virgl_prepare(void *frame, size_t size)
+int virgl_prepare(uint32_t resource, void *frame, size_t size)
 {
     if (frame_size != 0)
         return 0;
 
-    if (!command_pages)
-        command_pages = pages_allocate(PAGES_FOR(FB0_VIRGL_MAX_BYTES), PAGE_SIZE);
-    if (!command_pages)
-        return -ENOMEM;
-
+    frame_resource = resource;
     int error = check_for_compute();
     if (!error)
         error = create_context(frame, size);
@@ -86,23 +80,18 @@ int virgl_prepare(void *frame, size_t size)
     return error;
 }
 
-void *virgl_command_buffer(void)
-{
-    return physical_to_virtual(command_pages);
-}
-
-int virgl_run(size_t command_size)
+int virgl_run(const void *commands, size_t size)
 {
     struct virtio_gpu_cmd_submit *submit =
         virtio_gpu_command(VIRTIO_GPU_CMD_SUBMIT_3D, sizeof *submit);
     submit->hdr.ctx_id = CONTEXT;
-    submit->size = command_size;
-    virtio_gpu_append(virgl_command_buffer(), command_size);
+    submit->size = size;
+    virtio_gpu_append(commands, size);
 
     struct virtio_gpu_transfer_host_3d *fetch =
         virtio_gpu_command(VIRTIO_GPU_CMD_TRANSFER_FROM_HOST_3D, sizeof *fetch);
     fetch->hdr.ctx_id = CONTEXT;
-    fetch->resource_id = FB0_VIRGL_FRAME;
+    fetch->resource_id = frame_resource;
     fetch->box = (struct virtio_gpu_box){.w = frame_size, .h = 1, .d = 1};
 
     /* Without a fence the device may reply as soon as it has passed the work on. */
@@ -110,6 +99,18 @@ int virgl_run(size_t command_size)
     fetch->hdr.fence_id = ++last_fence;
 
     return virtio_gpu_run(VIRTIO_GPU_SLEEP_LONGER) ? 0 : -EIO;
+}
+
+void virgl_release(void)
+{
+    if (frame_size == 0)
+        return;
+
+    struct virtio_gpu_ctx_destroy *destroy =
+        virtio_gpu_command(VIRTIO_GPU_CMD_CTX_DESTROY, sizeof *destroy);
+    destroy->hdr.ctx_id = CONTEXT;
+    virtio_gpu_destroy_resource(frame_resource);
+    frame_size = 0;
 }
 
 void virgl_forget(void)

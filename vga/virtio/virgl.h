@@ -6,11 +6,13 @@
 bool virgl_is_offered(void);
 
 /* Creates, unless that is done, a context with one buffer, whose guest side is this frame. */
-int virgl_prepare(void *frame, size_t size);
+int virgl_prepare(uint32_t resource, void *frame, size_t size);
 
-/* Runs the commands that were put in the buffer, and fetches the frame. */
-void *virgl_command_buffer(void);
-int virgl_run(size_t command_size);
+/* Runs commands that lie in the direct map, and fetches the frame. */
+int virgl_run(const void *commands, size_t size);
+
+/* Adds the commands that destroy what virgl_prepare made. */
+void virgl_release(void);
 
 /* The device has been reset. */
 void virgl_forget(void);

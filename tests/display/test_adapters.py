@@ -1,0 +1,107 @@
+"""The picture, and the way back to text, on every adapter and under both firmwares."""
+
+import numpy as np
+import pytest
+from screens import PROMPT, ask, await_julia, await_text, drawn_text, vga_text
+
+from support import julia
+from support.machine import Machine, run, wait_until
+
+slow = pytest.mark.slow
+
+# QEMU's option, the driver that must take it, and how its text is drawn.
+ADAPTERS = {
+    "std": ("VGA", "bochs", vga_text),
+    "virtio": ("virtio-vga", "virtio-gpu", vga_text),
+    "vmware": ("vmware-svga", "bochs", vga_text),
+    "ati": ("ati-vga", "bochs", vga_text),
+    "cirrus": ("cirrus-vga", "cirrus", vga_text),
+    "virtio-without-vga": ("virtio-gpu-pci", "virtio-gpu", drawn_text),
+    "bochs-display": ("bochs-display", "firmware", drawn_text),
+    "ramfb": ("ramfb", "firmware", drawn_text),
+}
+QUICK = [("bios", name) for name in ADAPTERS if name not in ("std", "ramfb")] + [("uefi", "std")]
+
+
+def check_demo_and_text(machine, driver, read):
+    machine.expect(f"display: {driver}")
+    await_julia(machine.screendump)
+
+    machine.press("spc")
+    await_text(machine.screendump, read, "drew 1024x768 pixels")
+    machine.press("spc")
+    await_julia(machine.screendump)
+
+    machine.press("ret")
+    machine.expect(PROMPT)
+    ask(machine, "julia --size 320x200 --frames 2; echo Back to text")
+    await_text(machine.screendump, read, r"fps=.*\nBack to text")
+    if read is vga_text:
+        assert "\nBack to text" in machine.screen_text()
+    if driver != "firmware":
+        assert f"(driver {driver})" in ask(machine, "lspci")
+    assert driver in ask(machine, "gpuinfo")
+
+
+@pytest.mark.parametrize("firmware, adapter", [
+    pytest.param(firmware, name, marks=[] if (firmware, name) in QUICK else slow)
+    for firmware in ("bios", "uefi") for name in ADAPTERS])
+def test_picture_and_text(firmware, adapter):
+    device, driver, read = ADAPTERS[adapter]
+    with Machine(firmware=firmware, vga="none", qemu_arguments=["-device", device]) as machine:
+        check_demo_and_text(machine, driver, read)
+
+
+@slow
+@pytest.mark.parametrize("vga", ["std", "cirrus", "virtio", "none"])
+@pytest.mark.parametrize("firmware, board, memory", [
+    ("bios", "pc", "64M"), ("bios", "q35", "8G"), ("uefi", "pc", "8G"), ("uefi", "q35", "128M")])
+def test_machines(tmp_path, firmware, board, memory, vga):
+    screenshot = [] if vga == "none" else ["--screenshot", tmp_path / "screen.png"]
+    result = run("--memory", memory, "--exec", "julia --frames 2 && selftest fb0", *screenshot,
+                 firmware=firmware, machine=board, vga=vga)
+
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "drawn by: DPVM" in result.stdout
+    if screenshot:
+        assert julia.compare(screenshot[1]).matches
+
+
+def test_programs_run_with_no_adapter():
+    result = run("--exec", "julia --size 64x48 --frames 2", vga="none")
+    assert result.returncode == 0
+    assert "drawing unseen" in result.stdout and "fps=" in result.stdout
+
+
+@slow
+def test_a_real_vesa_mode_of_fewer_than_32_bits():
+    with Machine("--boot-option", "firmwarefb", vga="cirrus") as machine:
+        machine.expect("display: firmware")
+        machine.expect("drew")
+
+        def error():
+            picture = machine.screendump().astype(int)
+            return np.median(np.abs(picture - julia.expected())) if len(picture) == 768 else 255
+
+        wait_until(lambda: error() <= 4, "the picture")
+        machine.press("spc")
+        await_text(machine.screendump, drawn_text, "drew 1024x768 pixels")
+
+
+def test_a_virtio_device_that_stops_answering_times_out():
+    with Machine("--boot-option", "shell", "--boot-option", "poke", vga="virtio") as machine:
+        machine.expect(PROMPT)
+        address = ask(machine, "lspci -v").split("virtio GPU")[1].split("BAR2: memory at ")[1]
+        status_register = int(address.split(",")[0], 16) + 0x1000 + 0x14  # in the common block
+
+        machine.send("julia --size 64x48 --frames 100000000 &\r")
+        await_julia(machine.screendump, width=64, height=48)
+
+        # Reset behind the driver's back, the device forgets its queue.
+        machine.send(f"poke {status_register:#x} 0; wait\r")
+        machine.expect("virtio-gpu: no answer in 5 seconds")
+        machine.expect("the display adapter failed")
+        await_text(machine.screendump, vga_text, "no answer in 5 seconds")
+
+        machine.send("julia --frames 100000000\r")
+        await_julia(machine.screendump)
