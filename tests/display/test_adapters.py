@@ -24,18 +24,22 @@ QUICK = [("bios", name) for name in ADAPTERS if name not in ("std", "ramfb")] + 
 
 
 def check_demo_and_text(machine, driver, read):
+    def capture():
+        # On bochs-display, a VESA mode is the corner of a larger screen.
+        return machine.screendump()[:768, :1024]
+
     machine.expect(f"display: {driver}")
-    await_julia(machine.screendump)
+    await_julia(capture)
 
     machine.press("spc")
-    await_text(machine.screendump, read, "drew 1024x768 pixels")
+    await_text(capture, read, "drew 1024x768 pixels")
     machine.press("spc")
-    await_julia(machine.screendump)
+    await_julia(capture)
 
     machine.press("ret")
     machine.expect(PROMPT)
     ask(machine, "julia --size 320x200 --frames 2; echo Back to text")
-    await_text(machine.screendump, read, r"fps=.*\nBack to text")
+    await_text(capture, read, r"fps=.*\nBack to text")
     if read is vga_text:
         assert "\nBack to text" in machine.screen_text()
     if driver != "firmware":
@@ -94,8 +98,8 @@ def test_a_virtio_device_that_stops_answering_times_out():
         address = ask(machine, "lspci -v").split("virtio GPU")[1].split("BAR2: memory at ")[1]
         status_register = int(address.split(",")[0], 16) + 0x1000 + 0x14  # in the common block
 
-        machine.send("julia --size 64x48 --frames 100000000 &\r")
-        await_julia(machine.screendump, width=64, height=48)
+        machine.send("julia --size 640x480 --frames 100000000 &\r")
+        await_julia(machine.screendump, width=640, height=480)
 
         # Reset behind the driver's back, the device forgets its queue.
         machine.send(f"poke {status_register:#x} 0; wait\r")
