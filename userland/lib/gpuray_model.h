@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "userland/lib/vec3.h"
+#include "userland/lib/camera.h"
 
 #ifndef __OPENCL_VERSION__
 #define GLOBAL /* OpenCL must be told which memory a pointer leads to */
@@ -178,20 +178,13 @@ static inline struct vec3 ray_trace(const struct ray_scene *scene, struct vec3 d
 static inline unsigned ray_pixel(const struct ray_scene *scene, unsigned x, unsigned y)
 {
     const struct ray_view *view = &scene->view;
-    struct vec3 forward = vec3_normalize(vec3_sub(RAY_TARGET, view->eye));
-    struct vec3 right = vec3_normalize(vec3(forward.z, 0, -forward.x));
-    struct vec3 up = vec3_cross(forward, right);
+    struct camera camera =
+        camera_facing(vec3_sub(RAY_TARGET, view->eye), RAY_FOCAL_LENGTH, view->width, view->height);
+    unsigned rays = view->samples * view->samples;
     struct vec3 sum = vec3_all(0);
 
-    for (unsigned row = 0; row < view->samples; row++) {
-        for (unsigned column = 0; column < view->samples; column++) {
-            float across = (2 * (x + (column + 0.5f) / view->samples) - view->width) / view->height;
-            float down = (2 * (y + (row + 0.5f) / view->samples) - view->height) / view->height;
-            struct vec3 aim = vec3_along(vec3_scale(forward, RAY_FOCAL_LENGTH), right, across);
-
-            aim = vec3_normalize(vec3_along(aim, up, -down));
-            sum = vec3_add(sum, develop(ray_trace(scene, aim)));
-        }
-    }
-    return pack_colour(vec3_scale(sum, 1.0f / (view->samples * view->samples)));
+    for (unsigned ray = 0; ray < rays; ray++)
+        sum =
+            vec3_add(sum, develop(ray_trace(scene, camera_ray(camera, x, y, view->samples, ray))));
+    return pack_colour(vec3_scale(sum, 1.0f / rays));
 }

@@ -88,14 +88,6 @@ static inline float smooth_step(float low, float high, float x)
     return t * t * (3 - 2 * t);
 }
 
-/* Bends bright light towards white, as film does, and encodes it with a gamma of 2. */
-static inline struct vec3 develop(struct vec3 light)
-{
-    return vec3(sqrtf(light.x / sqrtf(1 + light.x * light.x)),
-                sqrtf(light.y / sqrtf(1 + light.y * light.y)),
-                sqrtf(light.z / sqrtf(1 + light.z * light.z)));
-}
-
 /* 0x00RRGGBB, from channels between 0 and 1. */
 static inline unsigned pack_colour(struct vec3 colour)
 {

@@ -1,0 +1,20 @@
+# The applications' kernels, and `make toy`.
+
+APPLICATION_KERNELS := matmul.spv fft.elf fft_deal.elf fft_pass.elf qjulia.elf gpuray.elf silk.elf
+ARCHIVE_FILES += $(foreach file,$(APPLICATION_KERNELS),kernels/$(file)=$(BUILD)/kernels/$(file))
+
+# Through the environment, so that the shell takes any file name as it is.
+SHADER := gpu/kernels/silk.toy
+toy: export TOY_SHADER = $(value SHADER)
+
+.PHONY: toy
+toy: ## Run a Shadertoy-style shader, SHADER=mine.glsl (with no display: save build/toy.png)
+	$(call prepare,run,all)
+	@$(BUILD)/gaston cc --toy -o $(BUILD)/toy.elf -- "$$TOY_SHADER"
+ifeq ($(DISPLAY)$(WAYLAND_DISPLAY),)
+	@$(BUILD)/gaston run --qemu '$(QEMU)' --add $(BUILD)/toy.elf --exec 'toy --frames 60 toy.elf' \
+		--headless --screenshot $(BUILD)/toy.png $(ARGS)
+	@echo 'There is no display, so the last frame was saved as $(BUILD)/toy.png.'
+else
+	@$(BUILD)/gaston run --qemu '$(QEMU)' --add $(BUILD)/toy.elf --exec 'toy toy.elf' $(ARGS)
+endif

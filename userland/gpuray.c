@@ -1,0 +1,100 @@
+/* A ray tracer. This moves the spheres and the camera; gpu/kernels/gpuray.comp draws them. */
+#include "userland/lib/gpuray_model.h"
+#include "userland/lib/movie.h"
+
+#define TURN (2 * (float)M_PI)
+#define RING_RADIUS 2.05f
+#define CAMERA_DISTANCE 6.4f
+#define RADIANS_PER_KEY 0.08f
+
+enum {
+    BALLS = 7,
+    PEARLS = BALLS,
+    SPHERES = 1 + BALLS + PEARLS,
+};
+
+static const struct sphere MIRROR = {{0, 1.1f, 0}, 1.1f, {0.93f, 0.93f, 0.95f}, 1};
+
+/* The places of these two kinds are filled in for each frame. */
+static const struct sphere PEARL = {.radius = 0.17f, .colour = {0.85f, 0.8f, 0.74f}, .metal = 0.2f};
+static const struct sphere RING[BALLS] = {
+    {.radius = 0.55f, .colour = {0.62f, 0.012f, 0.015f}},             /* scarlet */
+    {.radius = 0.42f, .colour = {0.01f, 0.07f, 0.5f}},                /* cobalt */
+    {.radius = 0.58f, .colour = {1.0f, 0.68f, 0.22f}, .metal = 0.9f}, /* gold */
+    {.radius = 0.4f, .colour = {0.005f, 0.3f, 0.24f}},                /* jade */
+    {.radius = 0.5f, .colour = {0.85f, 0.2f, 0.01f}},                 /* orange */
+    {.radius = 0.52f, .colour = {0.95f, 0.5f, 0.36f}, .metal = 0.9f}, /* copper */
+    {.radius = 0.44f, .colour = {0.16f, 0.015f, 0.33f}},              /* violet */
+};
+
+/* Of the latest frame. The spheres are in host memory, where the GPU reads them too. */
+static struct ray_scene scene;
+
+static struct vec3 on_circle(float radius, float angle, float height)
+{
+    return vec3(radius * sinf(angle), height, -radius * cosf(angle));
+}
+
+/* The balls circle the mirror, and a wave of bounces runs round them. The pearls go the other way.
+ */
+static void place_spheres(struct sphere spheres[SPHERES], float seconds)
+{
+    spheres[0] = MIRROR;
+
+    for (int i = 0; i < BALLS; i++) {
+        struct sphere *ball = &spheres[1 + i];
+        struct sphere *pearl = &spheres[1 + BALLS + i];
+        float angle = TURN * i / BALLS;
+        float bounce = greater(3.2f * sinf(1.3f * seconds + angle) - 2, 0);
+
+        *ball = RING[i];
+        ball->centre = on_circle(RING_RADIUS, angle + 0.25f * seconds, ball->radius + bounce);
+        *pearl = PEARL;
+        pearl->centre = on_circle(RING_RADIUS + 0.95f, angle - 0.15f * seconds, pearl->radius);
+    }
+}
+
+static struct vec3 eye_of(const struct frame *frame)
+{
+    float around = 0.4f * sinf(0.2f * frame->seconds) + RADIANS_PER_KEY * frame->right;
+    float above = lesser(greater(0.3f + RADIANS_PER_KEY * frame->up, 0.04f), 1.4f);
+
+    return on_circle(CAMERA_DISTANCE * cosf(above), around, CAMERA_DISTANCE * sinf(above));
+}
+
+static void prepare(const struct app *app, struct dpvm_kernel *kernel, const struct frame *frame)
+{
+    static struct dpvm_memory *spheres;
+    const struct dpvm_surface *target = &frame->target;
+    struct dpvm_memory picture = {.address = target->address, .bytes = dpvm_surface_bytes(target)};
+
+    if (!spheres)
+        spheres = app_allocate(app, RAY_MOST_SPHERES * sizeof(struct sphere), DPVM_HOST_MEMORY);
+    place_spheres(spheres->data, frame->seconds);
+    scene.spheres = spheres->data;
+    scene.view =
+        (struct ray_view){eye_of(frame), SPHERES, target->width, target->height, frame->samples};
+
+    app_require(dpvm_set_push_constants(kernel, &scene.view, sizeof scene.view));
+    app_require(dpvm_bind_buffer(app->commands, kernel, "Scene", spheres));
+    app_require(dpvm_bind_buffer(app->commands, kernel, "Picture", &picture));
+}
+
+static uint32_t pixel(const struct frame *frame, unsigned x, unsigned y)
+{
+    (void)frame;
+    return ray_pixel(&scene, x, y);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct movie movie = {
+        .usage = "usage: gpuray [OPTION]...\n"
+                 "Traces rays among moving spheres, with soft shadows and reflections.\n",
+        .kernel = "/kernels/gpuray.elf",
+        .has_samples = true,
+        .prepare = prepare,
+        .pixel = pixel,
+    };
+    return movie_main(&movie, argc, argv);
+}

@@ -1,0 +1,130 @@
+/* What the GPU applications share. */
+#include "userland/lib/app.h"
+
+#include <err.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    COMMAND_BYTES = 64 << 10,
+    TIMED_RUNS = 3,
+    LONG_ENOUGH_MS = 2000,
+};
+
+static void *require_pointer(void *pointer)
+{
+    if (!pointer)
+        errx(1, "%s", dpvm_error());
+    return pointer;
+}
+
+void app_require(int status)
+{
+    if (status < 0)
+        errx(1, "%s", dpvm_error());
+}
+
+struct app app_open(void)
+{
+    struct app app = {.gpu = require_pointer(dpvm_open_managed_connection(NULL))};
+
+    app.commands = require_pointer(dpvm_allocate_commands(app.gpu, COMMAND_BYTES));
+    app.counters = app_allocate(&app, DPVM_COUNTERS_BYTES, DPVM_HOST_MEMORY);
+    app.is_software = dpvm_device_info(app.gpu)->place == DPVM_PLACE_SOFTWARE;
+    return app;
+}
+
+struct dpvm_memory *app_allocate(const struct app *app, uint64_t bytes, uint32_t flags)
+{
+    return require_pointer(dpvm_allocate(app->gpu, bytes, flags));
+}
+
+struct dpvm_kernel *app_load(const struct app *app, const char *path)
+{
+    return require_pointer(dpvm_load_kernel_file(app->gpu, path));
+}
+
+void app_run(const struct app *app)
+{
+    app_require(dpvm_run(app->gpu, app->commands));
+    app->commands->bytes = 0;
+}
+
+double app_milliseconds(void (*work)(void *argument), void *argument)
+{
+    struct timespec start;
+    struct timespec end;
+
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    work(argument);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    return (end.tv_sec - start.tv_sec) * 1e3 + (end.tv_nsec - start.tv_nsec) / 1e6;
+}
+
+double app_best_milliseconds(void (*work)(void *argument), void *argument)
+{
+    double best = app_milliseconds(work, argument);
+
+    for (int run = 1; run < TIMED_RUNS && best < LONG_ENOUGH_MS; run++)
+        best = fmin(best, app_milliseconds(work, argument));
+    return best;
+}
+
+void app_count(const struct app *app, void (*work)(void *argument), void *argument)
+{
+    dpvm_start_counters(app->commands);
+    work(argument);
+    dpvm_read_counters(app->commands, app->counters);
+    app_run(app);
+}
+
+unsigned app_number(const char *option, const char *text, unsigned most)
+{
+    char *end;
+    long number = strtol(text, &end, 10);
+
+    if (*end != '\0' || number < 1 || number > most)
+        errx(2, "%s takes a whole number from 1 to %u, not '%s'", option, most, text);
+    return number;
+}
+
+void app_suggest_help(void)
+{
+    fprintf(stderr, "Try `%s --help`.\n", program_invocation_short_name);
+    exit(2);
+}
+
+void app_refuse_arguments(char **rest)
+{
+    if (*rest) {
+        warnx("unexpected argument '%s'", *rest);
+        app_suggest_help();
+    }
+}
+
+static size_t common_divisor(size_t a, size_t b)
+{
+    return b == 0 ? a : common_divisor(b, a % b);
+}
+
+size_t app_sample_stride(size_t columns, size_t rows, size_t wanted)
+{
+    size_t stride = (columns * rows + wanted - 1) / wanted;
+
+    while (common_divisor(stride, columns) != 1)
+        stride++;
+    return stride;
+}
+
+int app_verdict(size_t wrong, size_t allowed, size_t compared, const char *things)
+{
+    if (wrong > allowed) {
+        fflush(stdout);
+        warnx("check FAILED: %zu of %zu %s differ from the CPU's", wrong, compared, things);
+        return 1;
+    }
+    printf("check passed: %zu of %zu %s match the CPU's\n", compared - wrong, compared, things);
+    return 0;
+}

@@ -1,0 +1,46 @@
+/* What the GPU applications share. A function that fails ends the program with a message. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "gpu/runtime/dpvm.h"
+
+struct app {
+    struct dpvm_connection *gpu;
+    struct dpvm_commands *commands;
+    struct dpvm_memory *counters;
+    bool is_software; /* so the work should be small */
+};
+
+struct app app_open(void);
+
+/* Takes the result of a libdpvm function that returns a status. */
+void app_require(int status);
+
+struct dpvm_memory *app_allocate(const struct app *app, uint64_t bytes, uint32_t flags);
+
+/* An ELF file, or SPIR-V, which libdpvm compiles on the spot. */
+struct dpvm_kernel *app_load(const struct app *app, const char *path);
+
+/* Submits the commands, waits for them, and empties the buffer. */
+void app_run(const struct app *app);
+
+/* Both call `work`, which must run its commands. Counting can slow it, so they are separate. */
+double app_milliseconds(void (*work)(void *argument), void *argument);
+void app_count(const struct app *app, void (*work)(void *argument), void *argument);
+
+/* The least time of a few: the first includes the device's own compiling. */
+double app_best_milliseconds(void (*work)(void *argument), void *argument);
+
+/* The argument of an option such as --frames. */
+unsigned app_number(const char *option, const char *text, unsigned most);
+
+/* After getopt has run: refuses what it left. */
+void app_refuse_arguments(char **rest);
+_Noreturn void app_suggest_help(void);
+
+/* A stride that visits about `wanted` of the cells of a table, and all of its columns in turn. */
+size_t app_sample_stride(size_t columns, size_t rows, size_t wanted);
+
+/* Prints the outcome of --check, and returns the exit status. */
+int app_verdict(size_t wrong, size_t allowed, size_t compared, const char *things);

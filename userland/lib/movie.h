@@ -1,0 +1,29 @@
+/* A moving picture that one kernel draws: its options, keys, timing, counters and check. */
+#pragma once
+
+#include "userland/lib/app.h"
+
+struct frame {
+    struct dpvm_surface target;
+    unsigned number;
+    float seconds;
+    unsigned samples; /* along each side of a pixel */
+    int right;        /* presses of that arrow key, less those of its opposite */
+    int up;
+};
+
+struct movie {
+    const char *usage; /* what comes before the options in --help */
+    const char *kernel;
+    bool kernel_is_argument; /* and not the option --kernel */
+    bool has_samples;
+
+    /* Sets the uniforms, and packs the commands that bind the kernel's resources. */
+    void (*prepare)(const struct app *app, struct dpvm_kernel *kernel, const struct frame *frame);
+
+    /* What the CPU makes of one pixel, as 0x00RRGGBB. */
+    uint32_t (*pixel)(const struct frame *frame, unsigned x, unsigned y);
+};
+
+/* The whole program. Returns its exit status. */
+int movie_main(const struct movie *movie, int argc, char **argv);
