@@ -3,8 +3,8 @@
 #include "userland/lib/movie.h"
 
 #define TURN (2 * (float)M_PI)
-#define RING_RADIUS 2.05f
-#define CAMERA_DISTANCE 6.4f
+#define RING_RADIUS 2.2f
+#define CAMERA_DISTANCE 7.0f
 #define RADIANS_PER_KEY 0.08f
 
 enum {
@@ -20,10 +20,10 @@ static const struct sphere PEARL = {.radius = 0.17f, .colour = {0.85f, 0.8f, 0.7
 static const struct sphere RING[BALLS] = {
     {.radius = 0.55f, .colour = {0.62f, 0.012f, 0.015f}},             /* scarlet */
     {.radius = 0.42f, .colour = {0.01f, 0.07f, 0.5f}},                /* cobalt */
-    {.radius = 0.58f, .colour = {1.0f, 0.68f, 0.22f}, .metal = 0.9f}, /* gold */
+    {.radius = 0.58f, .colour = {1.0f, 0.56f, 0.1f}, .metal = 0.7f}, /* gold */
     {.radius = 0.4f, .colour = {0.005f, 0.3f, 0.24f}},                /* jade */
     {.radius = 0.5f, .colour = {0.85f, 0.2f, 0.01f}},                 /* orange */
-    {.radius = 0.52f, .colour = {0.95f, 0.5f, 0.36f}, .metal = 0.9f}, /* copper */
+    {.radius = 0.52f, .colour = {0.95f, 0.36f, 0.2f}, .metal = 0.7f}, /* copper */
     {.radius = 0.44f, .colour = {0.16f, 0.015f, 0.33f}},              /* violet */
 };
 
@@ -44,13 +44,13 @@ static void place_spheres(struct sphere spheres[SPHERES], float seconds)
     for (int i = 0; i < BALLS; i++) {
         struct sphere *ball = &spheres[1 + i];
         struct sphere *pearl = &spheres[1 + BALLS + i];
-        float angle = TURN * i / BALLS;
+        float angle = TURN * (i - 0.5f) / BALLS;
         float bounce = greater(3.2f * sinf(1.3f * seconds + angle) - 2, 0);
 
         *ball = RING[i];
         ball->centre = on_circle(RING_RADIUS, angle + 0.25f * seconds, ball->radius + bounce);
         *pearl = PEARL;
-        pearl->centre = on_circle(RING_RADIUS + 0.95f, angle - 0.15f * seconds, pearl->radius);
+        pearl->centre = on_circle(RING_RADIUS + 0.95f, angle + 0.3f - 0.15f * seconds, pearl->radius);
     }
 }
 

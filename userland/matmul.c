@@ -247,11 +247,11 @@ static void multiply_by_step(void *argument)
         dpvm_cmd_set_domain(app->commands, 0, row / step->down, product->padded / step->across,
                             STRIP_ROWS / step->down);
         dpvm_cmd_start_program(app->commands);
+        dpvm_cmd_flush_out_cache(app->commands);
         if (!step->batched)
             app_run(app);
     }
 
-    dpvm_cmd_flush_out_cache(app->commands);
     if (step->in_gpu_memory)
         copy(app, product->host[C], product->gpu[C]);
     app_run(app);

@@ -1,4 +1,6 @@
 /* Runs a Shadertoy-style shader that `gaston cc --toy` has compiled. */
+#include <err.h>
+
 #include "userland/lib/movie.h"
 #include "userland/lib/vec3.h"
 
@@ -10,6 +12,9 @@ enum {
 static void prepare(const struct app *app, struct dpvm_kernel *kernel, const struct frame *frame)
 {
     float mouse[4] = {frame->right * PIXELS_PER_KEY, frame->up * PIXELS_PER_KEY};
+
+    if (!dpvm_find_resource(kernel, "iScreen", DPVM_KIND_IMAGE))
+        errx(1, "this kernel has no image iScreen; compile it with `gaston cc --toy`");
 
     /* Left alone, iResolution is the size of iScreen. */
     app_require(dpvm_bind_surface(app->commands, kernel, "iScreen", frame->target));
