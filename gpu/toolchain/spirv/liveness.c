@@ -145,7 +145,16 @@ uint32_t ir_find_liveness(struct ir *ir, ir_live_visitor *visit, void *context)
 struct graph {
     struct ir *ir;
     struct ir_registers *neighbours;
+    bool is_counting;
 };
+
+static void add_neighbour(struct graph *graph, uint32_t number, uint32_t neighbour)
+{
+    if (graph->is_counting)
+        graph->neighbours[number].capacity++;
+    else
+        ir_registers_append(graph->ir, &graph->neighbours[number], neighbour);
+}
 
 /* Writing a register would spoil any live one in the same place, unless it is a copy of that. */
 static void add_edges(const struct ir_instruction *instruction, const struct ir_registers *live,
@@ -163,17 +172,25 @@ static void add_edges(const struct ir_instruction *instruction, const struct ir_
                 (is_copy && other == instruction->sources[0].bits))
                 continue;
 
-            ir_registers_append(graph->ir, &graph->neighbours[result.bits], other);
-            ir_registers_append(graph->ir, &graph->neighbours[other], result.bits);
+            add_neighbour(graph, result.bits, other);
+            add_neighbour(graph, other, result.bits);
         }
     }
 }
 
+/* The graph is the largest thing that the compiler builds, so it is measured first. */
 struct ir_registers *ir_find_interference(struct ir *ir)
 {
-    struct graph graph = {ir, ir_scratch(ir, ir->register_count, sizeof *graph.neighbours)};
+    struct graph graph = {ir, ir_scratch(ir, ir->register_count, sizeof *graph.neighbours), true};
 
     if (ir_find_liveness(ir, add_edges, &graph) > 0)
         ir_fail(ir, "internal error: a register is read on a path that does not write it");
+
+    for (uint32_t i = 0; i < ir->register_count; i++)
+        graph.neighbours[i].numbers =
+            ir_scratch(ir, graph.neighbours[i].capacity, sizeof(uint32_t));
+
+    graph.is_counting = false;
+    ir_find_liveness(ir, add_edges, &graph);
     return graph.neighbours;
 }
