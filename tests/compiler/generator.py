@@ -111,7 +111,9 @@ class Program:
             lambda: f"({self.test(scope, depth - 1)} ? {x()} : {x()})",
             lambda: f"uint(float({x()} & 255u) * float({x()} & 63u) + float({x()} & 1023u))",
             lambda: f"{self.pick('array', 'TABLE')}[{x()} & 7u]",
-            lambda: f"{self.pick('v', 'pushed')}[{x()} & 3u]",
+            lambda: f"v[{x()} & 3u]",
+            # Vulkan wants an index into push constants to be the same in every thread.
+            lambda: f"pushed[(knobs.{self.pick(*'xyzw')} + gl_WorkGroupID.x) & 3u]",
             lambda: f"inputs[({x()} & 127u) + {self.random.randrange(128)}u]",
             lambda: self.uniforms.read(f"{x()} & 1u", x),
             lambda: self.laid_out.read("id", x))
@@ -235,7 +237,8 @@ class Program:
 
     def crowd(self):
         """Values that stay live all through main: at times, more than there are registers for."""
-        words, flags = self.pick(*[(0, 0)] * 30, *[(0, 24)] * 9, (540, 20))
+        # The last is rare, because lavapipe takes a long time over it.
+        words, flags = self.random.choices([(0, 0), (0, 24), (540, 20)], [400, 100, 1])[0]
         before = [f"uint w{i} = inputs[(id + {i}u) % 256u] + {i}u;" for i in range(words)]
         before += [f"bool f{i} = (a >> {i}) % 3u == 0u;" for i in range(flags)]
         after = [f"hash = hash * 33u + w{i};" for i in range(words)]
