@@ -28,10 +28,12 @@ def boot(tmp_path_factory):
 
     with Machine("--trace", trace) as machine:
         def picture():
+            """Once the last pixel is there, a second look sees all of them."""
             screen = machine.screendump()
-            return [screen] if screen.shape == (768, 1024, 3) and screen[-1, -1].any() else None
+            drawn = screen.shape == (768, 1024, 3) and screen[-1, -1].any()
+            return [machine.screendump()] if drawn else None
 
-        machine.expect("Any key switches")
+        machine.expect("drew 1024x768")
         first, = wait_until(picture, "the picture")
 
         ticks = cpu_ticks(machine.process.pid)
@@ -39,7 +41,7 @@ def boot(tmp_path_factory):
         idle_ticks = cpu_ticks(machine.process.pid) - ticks
 
         machine.press("spc")
-        wait_until(lambda: "Any key switches" in machine.screen_text(), "the log")
+        wait_until(lambda: "drew 1024x768" in machine.screen_text(), "the log")
         text = machine.screen_text()
         machine.press("spc")
         second, = wait_until(picture, "the picture again")

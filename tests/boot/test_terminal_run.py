@@ -23,8 +23,8 @@ def test_the_shell_is_on_the_terminal_and_the_screen_on_vnc():
         assert terminal.modes() != terminal.initial_modes
 
         # Now that a line has been entered, Ctrl-C is the guest's.
-        terminal.type("echo ping; sleep 1000\r")
-        terminal.expect(r"\nping\r")
+        terminal.type("cat\rping\n")
+        terminal.expect(r"(?s)ping.*ping")
         terminal.type(CTRL_C)
         terminal.expect(r"gaston\$ ")
 
