@@ -87,7 +87,7 @@ static void put_immediate(struct dpvm_text *text, uint32_t word, enum dpvm_opera
 /* Anything that is a word alone, or a word and a component. */
 static void put_named(struct dpvm_text *text, uint32_t kind, uint32_t index, bool whole)
 {
-    for (const struct dpvm_bank *bank = dpvm_banks; bank->prefix; bank++) {
+    for (const struct dpvm_operand_bank *bank = dpvm_banks; bank->prefix; bank++) {
         uint32_t offset = index - bank->first;
         if (bank->kind != kind || offset >= bank->count * bank->components)
             continue;

@@ -16,7 +16,7 @@ const struct dpvm_slot_kind dpvm_slot_kinds[] = {
     {0},
 };
 
-const struct dpvm_bank dpvm_banks[] = {
+const struct dpvm_operand_bank dpvm_banks[] = {
     {"r", "a register", DPVM_OPERAND_SCALAR, DPVM_SCALAR_GENERAL, DPVM_REGISTERS, 4},
     {"o", "an output", DPVM_OPERAND_SCALAR, DPVM_SCALAR_OUTPUT, DPVM_VARYINGS, 4},
     {"v", "a stage input", DPVM_OPERAND_SCALAR, DPVM_SCALAR_INPUT, DPVM_STAGE_INPUTS, 4},
@@ -98,7 +98,7 @@ bool dpvm_spells(const char *word, size_t length, const char *spelling)
     return strlen(spelling) == length && strncasecmp(word, spelling, length) == 0;
 }
 
-const struct dpvm_bank *dpvm_find_bank(const char *word, size_t length, uint32_t *number)
+const struct dpvm_operand_bank *dpvm_find_bank(const char *word, size_t length, uint32_t *number)
 {
     size_t letters = length;
     while (letters > 0 && isdigit((unsigned char)word[letters - 1]))
@@ -109,7 +109,8 @@ const struct dpvm_bank *dpvm_find_bank(const char *word, size_t length, uint32_t
     for (size_t i = letters; i < length && *number <= UINT16_MAX; i++)
         *number = *number * 10 + (word[i] - '0');
 
-    for (const struct dpvm_bank *bank = dpvm_banks; bank->prefix && letters < length; bank++)
+    for (const struct dpvm_operand_bank *bank = dpvm_banks; bank->prefix && letters < length;
+         bank++)
         if (dpvm_spells(word, letters, bank->prefix))
             return bank;
     return NULL;

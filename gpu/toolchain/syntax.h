@@ -18,7 +18,7 @@ extern const struct dpvm_slot_kind dpvm_slot_kinds[];
 const struct dpvm_slot_kind *dpvm_slot_kind_of(uint32_t slot);
 
 /* Numbered operands, such as r0 to r127. */
-struct dpvm_bank {
+struct dpvm_operand_bank {
     const char *prefix;
     const char *noun;
     enum dpvm_operand_kind kind;
@@ -27,10 +27,10 @@ struct dpvm_bank {
     uint32_t components;
 };
 
-extern const struct dpvm_bank dpvm_banks[];
+extern const struct dpvm_operand_bank dpvm_banks[];
 
 /* The bank of a word such as r7, or NULL. The number may be too large for the bank. */
-const struct dpvm_bank *dpvm_find_bank(const char *word, size_t length, uint32_t *number);
+const struct dpvm_operand_bank *dpvm_find_bank(const char *word, size_t length, uint32_t *number);
 
 /* A word that stands for a number. */
 struct dpvm_keyword {

@@ -14,6 +14,7 @@
 #define DOUBLE_PRESS_SECONDS 0.5
 
 static struct termios users_terminal;
+static struct termios raw_terminal;
 static bool terminal_is_raw;
 
 void console_restore_terminal(void)
@@ -34,14 +35,35 @@ void console_take_input(struct console *console, bool for_one_command)
         return;
 
     /* Output is still processed, for the sake of our own messages. */
-    struct termios raw = users_terminal;
-    cfmakeraw(&raw);
-    raw.c_oflag = users_terminal.c_oflag;
-    terminal_is_raw = tcsetattr(STDIN_FILENO, TCSANOW, &raw) == 0;
+    raw_terminal = users_terminal;
+    cfmakeraw(&raw_terminal);
+    raw_terminal.c_oflag = users_terminal.c_oflag;
+    terminal_is_raw = tcsetattr(STDIN_FILENO, TCSANOW, &raw_terminal) == 0;
     atexit(console_restore_terminal);
 
     if (!for_one_command)
         say("this terminal is the guest's console; Ctrl-] quits");
+}
+
+void console_lend_terminal(struct console *console)
+{
+    if (console->within_line)
+        putchar('\n');
+    console->within_line = false;
+
+    if (terminal_is_raw)
+        tcsetattr(STDIN_FILENO, TCSANOW, &users_terminal);
+}
+
+void console_reclaim_terminal(void)
+{
+    if (terminal_is_raw)
+        tcsetattr(STDIN_FILENO, TCSANOW, &raw_terminal);
+}
+
+bool console_holds_interrupt(const struct console *console)
+{
+    return console->is_terminal && memchr(console->pending, CTRL('c'), console->pending_bytes);
 }
 
 /* A serial line ends in CR LF, and a line of a file in LF alone. */
@@ -52,6 +74,7 @@ static void put_output(struct console *console, char byte)
     console->held_return = byte == '\r' && !console->is_terminal;
     if (!console->held_return)
         putchar(byte);
+    console->within_line = byte != '\n';
 }
 
 void console_release_held(struct console *console)

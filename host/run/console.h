@@ -9,6 +9,7 @@ struct console {
 
     bool held_return; /* output: a carriage return that may turn out to be half of a line end */
     bool seen_output;
+    bool within_line;
 
     /* If set, output is held back until this text comes, and then dropped. */
     const char *first_words;
@@ -35,6 +36,13 @@ enum console_request {
 /* Starts to take input. A terminal is put in raw mode until the program ends. */
 void console_take_input(struct console *console, bool for_one_command);
 void console_restore_terminal(void);
+
+/* Gives the terminal to a prompt of ours, at the start of a line, and takes it back. */
+void console_lend_terminal(struct console *console);
+void console_reclaim_terminal(void);
+
+/* Whether the keys that were just read include Ctrl-C. */
+bool console_holds_interrupt(const struct console *console);
 
 /* Copies all that the guest has written so far. False if standard output cannot take it. */
 bool console_copy_output(struct console *console);

@@ -22,6 +22,9 @@ enum {
     OPTION_ADD = CARD_OPTIONS_END,
     OPTION_ALLOW_REBOOT,
     OPTION_BOOT_OPTION,
+    OPTION_DEBUG,
+    OPTION_DEBUG_COMMAND,
+    OPTION_DEBUG_SCRIPT,
     OPTION_EXEC,
     OPTION_FIRMWARE,
     OPTION_GDB,
@@ -45,6 +48,9 @@ static const struct option long_options[] = {
     {"add", required_argument, NULL, OPTION_ADD},
     {"allow-reboot", no_argument, NULL, OPTION_ALLOW_REBOOT},
     {"boot-option", required_argument, NULL, OPTION_BOOT_OPTION},
+    {"debug", required_argument, NULL, OPTION_DEBUG},
+    {"debug-command", required_argument, NULL, OPTION_DEBUG_COMMAND},
+    {"debug-script", required_argument, NULL, OPTION_DEBUG_SCRIPT},
     {"exec", required_argument, NULL, OPTION_EXEC},
     {"firmware", required_argument, NULL, OPTION_FIRMWARE},
     {"gdb", no_argument, NULL, OPTION_GDB},
@@ -83,6 +89,9 @@ static const char help[] =
     "  --gdb                  wait for your own gdb, and say how to start it\n"
     "  --program NAME|FILE    give gdb the symbols of this user program, and stop at its main\n"
     "  --stop-at PLACE        have gdb stop at this function or line first, or at `reset`\n"
+    "  --debug KERNEL.elf     stop in the GPU debugger when the guest launches this kernel\n"
+    "  --debug-command TEXT   give that debugger this command first (repeatable)\n"
+    "  --debug-script FILE    or the commands in this file\n"
     "\nThe machine:\n"
     "  --firmware bios|uefi   (default: bios)\n"
     "  --memory SIZE          the guest's RAM, such as 2G (default: 512M)\n"
@@ -118,6 +127,17 @@ static void take_option(struct run_options *options, int option, const char *val
         break;
     case OPTION_BOOT_OPTION:
         options->boot_options.list[options->boot_options.count++] = value;
+        break;
+    case OPTION_DEBUG:
+        if (options->debug.kernel)
+            fail_usage("--debug takes one kernel at a time");
+        options->debug.kernel = value;
+        break;
+    case OPTION_DEBUG_COMMAND:
+        debugger_script_command(&options->debug, value);
+        break;
+    case OPTION_DEBUG_SCRIPT:
+        debugger_script_file(&options->debug, value);
         break;
     case OPTION_EXEC:
         if (options->exec)
@@ -201,6 +221,21 @@ static void check_combination(const struct run_options *options)
         fail_usage("--link none attaches no GPU, so the GPU's other options would do nothing");
 }
 
+static void check_debugging(const struct run_options *options)
+{
+    if (!options->debug.kernel && options->debug.script.count > 0)
+        fail_usage("--debug-command and --debug-script need --debug KERNEL.elf");
+    if (!options->debug.kernel)
+        return;
+
+    if (options->link == LINK_NONE)
+        fail_usage("--debug needs the GPU, and --link none attaches none");
+    if (options->card.model)
+        fail_usage("--debug steps the interpreter, so it cannot go with the timing model");
+    if (options->start_gdb)
+        fail_usage("gdb and --debug each need a terminal: use `gaston run --gdb --debug`");
+}
+
 static void check_input(const struct run_options *options, const char *path)
 {
     const char *outputs[] = {options->screenshot, options->card.trace};
@@ -225,6 +260,9 @@ static void check_files(const struct run_options *options)
     for (unsigned i = 0; i < options->files.count; i++)
         check_input(options, options->files.list[i]);
 
+    if (options->debug.kernel)
+        check_input(options, options->debug.kernel);
+
     if (screenshot)
         check_writable(screenshot);
     if (screenshot && trace && (strcmp(screenshot, trace) == 0 || same_file(screenshot, trace)))
@@ -246,6 +284,7 @@ void run_options_parse(struct run_options *options, int argc, char **argv)
     }
     options->qemu_arguments = (struct values){(const char **)argv + optind, argc - optind};
     check_combination(options);
+    check_debugging(options);
 
     options->own_guest = !options->iso && !options->kernel;
     if (options->own_guest)

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "host/debug/debugger.h"
 #include "host/link/card.h"
 
 enum firmware {
@@ -37,6 +38,7 @@ struct run_options {
     enum link_kind link;
     const char *pci_bus;
     struct card_options card;
+    struct debugger_options debug; /* its kernel is NULL without --debug */
 
     /* The run */
     bool headless;

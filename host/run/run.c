@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "gpu/engine/engines.h"
 #include "host/gdb/support.h"
 #include "host/link/attach.h"
 #include "host/run/session.h"
@@ -79,12 +80,32 @@ static int explain_qemu(const struct run_options *options, int status, bool star
     return EXIT_CRASH;
 }
 
-static int run(const struct run_options *options)
+/* Puts the debugger in front of the card's engine. Piped input stays the guest's. */
+static struct debugger *add_debugger(struct run_options *options, int signals)
+{
+    const char *why;
+
+    if (!options->debug.kernel)
+        return NULL;
+
+    options->debug.in_guest = true;
+    options->debug.strict = options->card.strict;
+    options->debug.reads_input = tcgetpgrp(STDIN_FILENO) == getpgrp();
+
+    struct debugger *debugger = debugger_create(&options->debug, signals);
+    struct dpvm_engine *others = options->card.engine;
+    options->card.engine =
+        debugger_engine(debugger, others ? others : dpvm_engine_find(NULL, &why));
+    return debugger;
+}
+
+static int run(struct run_options *options)
 {
     static struct machine machine;
     enum link_kind link = choose_link(options);
     struct trace *trace = trace_open(options->card.trace, options->gdb);
     int signals = signals_open();
+    struct debugger *debugger = add_debugger(options, signals);
 
     if (options->timeout)
         start_timer(options->timeout);
@@ -97,7 +118,7 @@ static int run(const struct run_options *options)
         if (started && options->link == LINK_AUTO && link != LINK_NONE)
             say("the GPU is attached through the %s link", link_names[link]);
         if (started)
-            outcome = session_run(&machine, options, signals);
+            outcome = session_run(&machine, options, signals, debugger);
         qemu_status = machine_end(&machine);
 
         /* kvm_shim.c cannot help a QEMU that hides its symbols. */
@@ -115,6 +136,7 @@ static int run(const struct run_options *options)
         outcome = (struct outcome){ENDED_BY_SIGNAL, pending};
 
     bool saved = trace_close(trace);
+    bool debugged = !debugger || debugger_conclude(debugger);
     if (machine.display.captured) {
         display_save(&machine.display, options->screenshot);
     } else if (options->screenshot && started) {
@@ -136,7 +158,7 @@ static int run(const struct run_options *options)
     default:
         break;
     }
-    return outcome.status == 0 && !saved ? EXIT_FAILURE : outcome.status;
+    return outcome.status == 0 && !(saved && debugged) ? EXIT_FAILURE : outcome.status;
 }
 
 static int parse_and_run(struct run_options *options, int argc, char **argv)

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "host/gdb/support.h"
@@ -24,6 +25,7 @@ enum source {
     SOURCE_QMP,
     SOURCE_LINK,
     SOURCE_GDB,
+    SOURCE_DEBUGGER,
     SOURCE_COUNT
 };
 
@@ -32,6 +34,7 @@ struct session {
     struct machine *machine;
     int signals;
     struct gdb_support gdb;
+    struct debugger *debugger; /* or NULL */
 
     bool guest_ready; /* what is sent to its serial port is no longer lost */
     bool saw_frame;
@@ -140,12 +143,36 @@ static void act_on_qemu_events(struct session *session)
     qmp->stopped = qmp->host_reset = qmp->guest_reset = qmp->powered_off = false;
 }
 
+/* While the kernel that is being debugged runs, Ctrl-C is meant for it. */
+static bool interrupts_kernel(struct session *session)
+{
+    return session->debugger && session->options->debug.reads_input &&
+           debugger_interrupt(session->debugger);
+}
+
+/* The debugger has the terminal until it lets the kernel go, and the time-out stands still. */
+static void on_kernel_stopped(struct session *session)
+{
+    struct itimerval time_left;
+
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, &time_left);
+    console_lend_terminal(&session->machine->console);
+
+    if (debugger_attend(session->debugger) == DEBUGGER_QUIT)
+        end(session, ENDED_NORMALLY, 0);
+
+    console_reclaim_terminal();
+    setitimer(ITIMER_REAL, &time_left, NULL);
+}
+
 static void on_signal(struct session *session)
 {
     int number = signals_take(session->signals);
 
     /* When gdb has the terminal, Ctrl-C is its way to stop the guest. */
     if (number == 0 || (number == SIGINT && session->options->start_gdb))
+        return;
+    if (number == SIGINT && interrupts_kernel(session))
         return;
 
     /* Somebody else's guest never says when its picture is ready, so the time-out does. */
@@ -156,7 +183,13 @@ static void on_signal(struct session *session)
 
 static void on_input(struct session *session)
 {
-    enum console_request request = console_read_input(&session->machine->console);
+    struct console *console = &session->machine->console;
+    enum console_request request = console_read_input(console);
+
+    if (request != CONSOLE_QUIT && console_holds_interrupt(console) && interrupts_kernel(session)) {
+        console->pending_bytes = 0;
+        return;
+    }
 
     if (request == CONSOLE_QUIT && !session->options->exec)
         guest_ended(session, 0);
@@ -207,6 +240,8 @@ static void wait_and_act(struct session *session, struct pollfd *sources)
         console_send_input(&machine->console);
     if (sources[SOURCE_GDB].revents)
         end(session, ENDED_NORMALLY, 0);
+    if (sources[SOURCE_DEBUGGER].revents && !session->outcome.ending)
+        on_kernel_stopped(session);
 
     if (sources[SOURCE_LINK].revents) {
         on_unplugged(session);
@@ -220,9 +255,11 @@ static void wait_and_act(struct session *session, struct pollfd *sources)
         end(session, ENDED_BY_QEMU, 0);
 }
 
-struct outcome session_run(struct machine *machine, const struct run_options *options, int signals)
+struct outcome session_run(struct machine *machine, const struct run_options *options, int signals,
+                           struct debugger *debugger)
 {
-    struct session session = {.options = options, .machine = machine, .signals = signals};
+    struct session session = {
+        .options = options, .machine = machine, .signals = signals, .debugger = debugger};
 
     /* UEFI copies its screen to the serial port, with codes that would wipe the user's terminal. */
     if (options->own_guest && options->firmware == FIRMWARE_UEFI)
@@ -246,6 +283,7 @@ struct outcome session_run(struct machine *machine, const struct run_options *op
         [SOURCE_QMP] = {machine->qmp.lines.socket, POLLIN, 0},
         [SOURCE_LINK] = {machine->card ? machine->card->unplugged : -1, POLLIN, 0},
         [SOURCE_GDB] = {options->start_gdb ? session.gdb.process.ended : -1, POLLIN, 0},
+        [SOURCE_DEBUGGER] = {debugger ? debugger_descriptor(debugger) : -1, POLLIN, 0},
     };
     while (session.outcome.ending == ENDED_NOT_YET)
         wait_and_act(&session, sources);
@@ -253,6 +291,8 @@ struct outcome session_run(struct machine *machine, const struct run_options *op
     console_copy_output(&machine->console);
     console_release_held(&machine->console);
     console_restore_terminal();
+    if (debugger)
+        debugger_detach(debugger);
     if (options->gdb)
         gdb_support_end(&session.gdb);
     return session.outcome;

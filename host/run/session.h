@@ -22,5 +22,6 @@ struct outcome {
     int status;
 };
 
-/* Lets the guest run. */
-struct outcome session_run(struct machine *machine, const struct run_options *options, int signals);
+/* Lets the guest run. `debugger` is NULL without --debug. */
+struct outcome session_run(struct machine *machine, const struct run_options *options, int signals,
+                           struct debugger *debugger);

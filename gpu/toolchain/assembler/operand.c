@@ -9,7 +9,7 @@ static struct value single(struct dpvm_operand operand)
     return (struct value){.operand = operand};
 }
 
-static struct value member_of(const struct dpvm_bank *bank, uint32_t number)
+static struct value member_of(const struct dpvm_operand_bank *bank, uint32_t number)
 {
     return (struct value){
         .operand = {.kind = bank->kind, .index = bank->first + number * bank->components},
@@ -58,7 +58,7 @@ static bool read_numbered(struct assembler *as, struct value *value)
 {
     const struct token *word = as->token;
     uint32_t number;
-    const struct dpvm_bank *bank = dpvm_find_bank(word->text, word->length, &number);
+    const struct dpvm_operand_bank *bank = dpvm_find_bank(word->text, word->length, &number);
 
     if (bank) {
         if (number >= bank->count)

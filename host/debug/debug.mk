@@ -1,0 +1,3 @@
+# The debugger for GPU programs edits its command lines with libedit.
+
+GASTON_LIBS += -ledit
