@@ -1,5 +1,4 @@
-/* Any module is refused with a message, or becomes a good kernel. The compiler never trips itself.
- */
+/* Any module is refused with a message, or becomes a good kernel. No internal check fails. */
 #include <string.h>
 
 #include "gpu/toolchain/spirv/compile.h"

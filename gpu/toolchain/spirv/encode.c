@@ -1,5 +1,4 @@
-/* Writes the finished program in the device's encoding, operand by operand as opcodes.def has them.
- */
+/* Encodes the finished program, operand by operand as opcodes.def has them. */
 #include "gpu/spec/tables.h"
 #include "gpu/toolchain/spirv/passes.h"
 #include "gpu/toolchain/syntax.h"

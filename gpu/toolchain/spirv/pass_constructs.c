@@ -1,5 +1,4 @@
-/* constructs: removes the constructs that do nothing, and turns `if p; break; endif` into `(p)
- * break`. */
+/* constructs: removes those that do nothing, and makes `(p) break` of an if that only breaks. */
 #include "gpu/toolchain/spirv/passes.h"
 
 /* The jump that ends the part after `marker`, if the part does nothing else but feed phis. */

@@ -1,5 +1,4 @@
-/* fold: computes what is known now, and applies the rules of algebra that make a program shorter.
- */
+/* fold: computes what is known now, and applies the rules of algebra that shorten a program. */
 #include "gpu/toolchain/spirv/passes.h"
 
 enum {

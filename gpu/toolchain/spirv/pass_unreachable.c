@@ -1,5 +1,4 @@
-/* unreachable: settles the branches whose conditions are known, and removes what no lane reaches.
- */
+/* unreachable: settles branches whose conditions are known, and removes what no lane reaches. */
 #include "gpu/toolchain/spirv/passes.h"
 
 struct arrivals {

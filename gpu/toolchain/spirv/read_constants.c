@@ -1,5 +1,4 @@
-/* Constants. A specialisation constant gets its value here, and is then a constant like any other.
- */
+/* Constants. A specialisation constant gets its value here, and is then like any other. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

@@ -152,8 +152,7 @@ static struct spv_block *read_conditional(struct control *control, struct spv_bl
     if (sides[0] == sides[1] && !merge)
         return follow_edge(control, block, sides[0]);
 
-    /* With no merge, a side leaves some construct. If both do, the exit is the one that goes
-     * further. */
+    /* With no merge, a side leaves some construct. If both do, take the one that goes further. */
     if (!merge) {
         bool leaves_if_false =
             sides[1]->construct && (!sides[0]->construct || sides[0]->jump == DPVM_OP_CONTINUE ||

@@ -1,5 +1,4 @@
-/* GLSL.std.450, the instruction set that holds GLSL's built-in functions. Here are the common ones.
- */
+/* GLSL.std.450, the instruction set that holds GLSL's built-in functions: the common ones. */
 #include <spirv/GLSL.std.450.h>
 #include <string.h>
 

@@ -1,5 +1,4 @@
-/* Storage images and textures. A texture is an input, and how it is sampled is set when it is
- * bound. */
+/* Storage images, and textures. A texture is an input, so binding it sets how it is sampled. */
 #include "gpu/toolchain/spirv/reader.h"
 
 /* The optional operands that change the result. */

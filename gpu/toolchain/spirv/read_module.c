@@ -1,5 +1,4 @@
-/* Reads a module from the top: its header, its declarations, and then its entry point's function.
- */
+/* Reads a module from the top: its header, its declarations, and then its entry point. */
 #include <string.h>
 
 #include "gpu/toolchain/spirv/liveness.h"

@@ -1,5 +1,4 @@
-/* Gives each buffer, image and texture a slot, and push constants and loose uniforms their words.
- */
+/* Gives buffers, images and textures their slots, and the other uniforms their constants. */
 #include <string.h>
 
 #include "gpu/spec/surface.h"
@@ -63,8 +62,7 @@ static bool take_slots(struct spv_reader *reader, uint32_t first, uint32_t count
     return true;
 }
 
-/* A resource's slot is its binding if it can be. If not, it keeps out of the way of low bindings.
- */
+/* A resource's slot is its binding if it can be. If not, it is the highest that is free. */
 static uint32_t choose_slot(struct spv_reader *reader, const struct dpvm_elf_resource *resource,
                             uint32_t count)
 {
