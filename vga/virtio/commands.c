@@ -157,7 +157,7 @@ const struct virtio_gpu_ctrl_hdr *virtio_gpu_run(enum virtio_gpu_wait wait)
 
     for (unsigned i = 0; i < count; i++)
         enqueue(&batch->requests[i]);
-    if (!virtio_run(&device, clock_now() + seconds * SECOND, wait != VIRTIO_GPU_POLL)) {
+    if (!virtio_run(&device, seconds * SECOND, wait != VIRTIO_GPU_POLL)) {
         virtio_gpu_stop();
         kprintf("virtio-gpu: no answer in %u seconds; the device was reset\n", seconds);
         return NULL;

@@ -15,6 +15,7 @@
 #define OUR_QUEUE 0
 #define OUR_VECTOR 0
 #define RESET_TIME (2 * SECOND)
+#define SLICE (100 * MILLISECOND)
 #define POLL_TIME MILLISECOND
 
 /* The registers come in blocks. A vendor capability for each gives its BAR and its offset. */
@@ -173,13 +174,9 @@ bool virtio_start(struct virtio_device *device, uint32_t wanted)
     return ready;
 }
 
-bool virtio_run(struct virtio_device *device, uint64_t deadline, bool may_sleep)
+/* Even a killed process waits, since the device is using its memory. */
+static bool await_idle(struct virtio_device *device, uint64_t deadline, bool may_sleep)
 {
-    /* x86 keeps stores in order, so only the compiler must be stopped from moving one past this. */
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    *device->doorbell = OUR_QUEUE;
-
-    /* Even a killed process waits, since the device is using its memory. */
     while (!virtqueue_is_idle(device->queue)) {
         if (clock_now() >= deadline)
             return false;
@@ -188,4 +185,18 @@ bool virtio_run(struct virtio_device *device, uint64_t deadline, bool may_sleep)
                                   device->has_interrupt ? deadline : clock_now() + POLL_TIME);
     }
     return true;
+}
+
+bool virtio_run(struct virtio_device *device, uint64_t patience, bool may_sleep)
+{
+    /* x86 keeps stores in order, so only the compiler must be stopped from moving one past this. */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    *device->doorbell = OUR_QUEUE;
+
+    /* In slices, so that a pause of the whole machine counts as one slice and not as a time-out. */
+    for (uint64_t waited = 0; waited < patience; waited += SLICE) {
+        if (await_idle(device, clock_now() + SLICE, may_sleep))
+            return true;
+    }
+    return false;
 }

@@ -26,5 +26,5 @@ bool virtio_reset(struct virtio_device *device);
 /* From any state to an empty, working queue, with those of the wanted features that it offers. */
 bool virtio_start(struct virtio_device *device, uint32_t wanted);
 
-/* Rings the doorbell, and waits for all that is in the queue. False at the deadline. */
-bool virtio_run(struct virtio_device *device, uint64_t deadline, bool may_sleep);
+/* Rings the doorbell, and waits for all that is in the queue. False after `patience` ns. */
+bool virtio_run(struct virtio_device *device, uint64_t patience, bool may_sleep);
