@@ -18,13 +18,13 @@ static const struct sphere MIRROR = {{0, 1.1f, 0}, 1.1f, {0.93f, 0.93f, 0.95f}, 
 /* The places of these two kinds are filled in for each frame. */
 static const struct sphere PEARL = {.radius = 0.17f, .colour = {0.85f, 0.8f, 0.74f}, .metal = 0.2f};
 static const struct sphere RING[BALLS] = {
-    {.radius = 0.55f, .colour = {0.62f, 0.012f, 0.015f}},             /* scarlet */
-    {.radius = 0.42f, .colour = {0.01f, 0.07f, 0.5f}},                /* cobalt */
-    {.radius = 0.58f, .colour = {1.0f, 0.56f, 0.1f}, .metal = 0.7f}, /* gold */
-    {.radius = 0.4f, .colour = {0.005f, 0.3f, 0.24f}},                /* jade */
-    {.radius = 0.5f, .colour = {0.85f, 0.2f, 0.01f}},                 /* orange */
-    {.radius = 0.52f, .colour = {0.95f, 0.36f, 0.2f}, .metal = 0.7f}, /* copper */
-    {.radius = 0.44f, .colour = {0.16f, 0.015f, 0.33f}},              /* violet */
+    {.radius = 0.55f, .colour = {0.62f, 0.012f, 0.015f}},              /* scarlet */
+    {.radius = 0.42f, .colour = {0.01f, 0.07f, 0.5f}},                 /* cobalt */
+    {.radius = 0.58f, .colour = {1.0f, 0.45f, 0.06f}, .metal = 0.55f}, /* gold */
+    {.radius = 0.4f, .colour = {0.005f, 0.3f, 0.24f}},                 /* jade */
+    {.radius = 0.5f, .colour = {0.85f, 0.2f, 0.01f}},                  /* orange */
+    {.radius = 0.52f, .colour = {0.95f, 0.36f, 0.2f}, .metal = 0.7f},  /* copper */
+    {.radius = 0.44f, .colour = {0.16f, 0.015f, 0.33f}},               /* violet */
 };
 
 /* Of the latest frame. The spheres are in host memory, where the GPU reads them too. */
@@ -50,7 +50,8 @@ static void place_spheres(struct sphere spheres[SPHERES], float seconds)
         *ball = RING[i];
         ball->centre = on_circle(RING_RADIUS, angle + 0.25f * seconds, ball->radius + bounce);
         *pearl = PEARL;
-        pearl->centre = on_circle(RING_RADIUS + 0.95f, angle + 0.3f - 0.15f * seconds, pearl->radius);
+        pearl->centre =
+            on_circle(RING_RADIUS + 0.95f, angle + 0.3f - 0.15f * seconds, pearl->radius);
     }
 }
 

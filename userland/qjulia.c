@@ -23,7 +23,7 @@ static struct {
  */
 static struct quaternion c_at(float seconds)
 {
-    float angle = 2.1f + 0.55f * sinf(0.21f * seconds);
+    float angle = 2.3f + 0.33f * sinf(0.21f * seconds);
     float real = 1.12f * (cosf(angle) / 2 - cosf(2 * angle) / 4);
     float imaginary = 1.2f * (sinf(angle) / 2 - sinf(2 * angle) / 4);
     struct vec3 axis = vec3(-0.4f * cosf(0.17f * seconds), 1, 0.1f + 0.4f * sinf(0.13f * seconds));

@@ -35,7 +35,7 @@ def first_launch(workloads: list[Workload], threads: int) -> Table:
                     with Worker(CONTENDERS[name](workload, job)[0], threads) as worker:
                         times[name].append(worker.first_launch)
 
-        ours, lavapipe, pocl = map(min, times.values())
+        ours, lavapipe, pocl = (min(each) for each in times.values())
         table.add(workload.name, figure(ours), figure(lavapipe), figure(pocl),
                   verdict("lavapipe's", ours <= lavapipe))
     return table

@@ -95,8 +95,9 @@ def race(workload: Workload, contenders: list[str], threads: int, rounds: int) -
                 workers[name] = audition(forms, threads, stack)
 
         take_turns(list(workers.values()), rounds)
-        return Race(workload, {
+        results = {
             name: Result(worker.form.name, worker.description, worker.best,
                          statistics.median(worker.times), len(worker.times),
                          check(workload, name, worker.output(), expected))
-            for name, worker in workers.items()})
+            for name, worker in workers.items()}
+    return Race(workload, results)

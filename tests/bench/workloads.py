@@ -54,13 +54,13 @@ class Tuned:
 
 def floats_within(tolerance: float) -> Callable[[bytes, bytes], float]:
     def agreement(output: bytes, reference: bytes) -> float:
-        error = np.frombuffer(output, np.float32) - np.frombuffer(reference, np.float32)
+        error: Array = np.frombuffer(output, np.float32) - np.frombuffer(reference, np.float32)
         return float(np.mean(np.abs(error) <= tolerance))
     return agreement
 
 
 def colours_agree(output: bytes, reference: bytes) -> float:
-    error = np.frombuffer(output, np.uint8).astype(int) - np.frombuffer(reference, np.uint8)
+    error: Array = np.frombuffer(output, np.uint8).astype(int) - np.frombuffer(reference, np.uint8)
     return float(np.mean(np.abs(error).reshape(-1, 4).max(axis=1) <= 2))
 
 
@@ -87,7 +87,7 @@ def gpuray(work: int) -> Job:
 
 
 def random_floats(seed: int, rows: int, columns: int) -> Array:
-    return np.random.default_rng(seed).uniform(-1, 1, (rows, columns)).astype(np.float32)
+    return np.asarray(np.random.default_rng(seed).uniform(-1, 1, (rows, columns)), np.float32)
 
 
 def matmul(work: int) -> Job:
