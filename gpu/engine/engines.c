@@ -3,13 +3,26 @@
 
 #include <string.h>
 
-#include "gpu/device/launch.h"
+#include "gpu/engine/jit/jit.h"
+
+#ifdef DPVM_HAS_JIT
+static struct dpvm_engine *const JIT = &dpvm_jit;
+#else
+static struct dpvm_engine *const JIT = NULL;
+#endif
 
 struct dpvm_engine *dpvm_engine_find(const char *name, const char **why)
 {
-    if (!name || strcmp(name, "interp") == 0)
+    if (!name)
+        return JIT ? JIT : &dpvm_interpreter;
+    if (strcmp(name, "interp") == 0)
         return &dpvm_interpreter;
 
-    *why = "the only engine is interp";
+    if (strcmp(name, "jit") == 0) {
+        *why = "this gaston was built without LLVM, so its only engine is interp; install llvm-dev "
+               "and build again";
+        return JIT;
+    }
+    *why = "the engines are jit and interp";
     return NULL;
 }

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from support.kernels import Gpu
+from support.kernels import Gpu, needs_jit
 
-ENGINES = ["interp"]
+ENGINES = ["interp", pytest.param("jit", marks=needs_jit)]
 
 
 @pytest.fixture(params=ENGINES)

@@ -3,8 +3,11 @@
 import subprocess
 
 import numpy as np
+import pytest
 
-from support import GASTON
+from support import BUILD, GASTON
+
+needs_jit = pytest.mark.skipif((BUILD / "llvm" / "no").exists(), reason="built without LLVM")
 
 
 def gaston(*arguments, folder=None):

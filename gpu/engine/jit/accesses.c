@@ -1,0 +1,220 @@
+/*
+ * Loads and stores. If the address has a pattern, one scalar test shows that every lane is inside
+ * the slot, and whole vectors are moved; often the ranges prove it, and the test folds away. If it
+ * has none, the lanes may still turn out to be consecutive. Otherwise each goes on its own.
+ */
+#include "gpu/engine/jit/lift.h"
+
+enum {
+    FARTHEST_OFFSET = 1 << 28, /* so that sums of offsets cannot overflow */
+    MOST_STRIDE_BITS = 4,
+};
+
+/* The quick way to make an access. */
+struct shortcut {
+    struct jit_node *address; /* with a pattern */
+    struct jit_node *open;    /* a uniform predicate */
+};
+
+struct jit_node *jit_slot_bytes(struct jit_ir *ir, uint32_t slot)
+{
+    switch (slot) {
+    case DPVM_SLOT_SHARED:
+        return jit_constant(ir, ir->program->shared_bytes);
+    case DPVM_SLOT_PRIVATE:
+        return jit_constant(ir, ir->program->private_bytes * DPVM_LANES);
+    case DPVM_SLOT_FLOAT_CONSTANTS:
+        return jit_constant(ir, DPVM_FLOAT_CONSTANTS * DPVM_COMPONENTS * JIT_WORD_BYTES);
+    default:
+        return jit_with(ir, DPVM_OP_AND, JIT_VIEW_INPUT(ir, slot, bytes), -JIT_WORD_BYTES);
+    }
+}
+
+static struct jit_node *word_after(struct jit_ir *ir, struct jit_node *address, uint32_t words)
+{
+    return jit_with(ir, DPVM_OP_ADD_I, address, words * JIT_WORD_BYTES);
+}
+
+static struct jit_node *is_inside(struct jit_ir *ir, uint32_t slot, struct jit_node *address)
+{
+    return jit_binary(ir, DPVM_OP_CMP_LT_U, address, jit_slot_bytes(ir, slot));
+}
+
+static struct jit_node *is_full(struct jit_ir *ir, struct jit_node *mask)
+{
+    return jit_with(ir, DPVM_OP_CMP_EQ_I, mask, UINT32_MAX);
+}
+
+static bool has_word_pattern(struct jit_node *address)
+{
+    struct jit_pattern pattern = jit_pattern_of(address);
+
+    for (int lane = 0; lane < DPVM_LANES; lane++) {
+        int32_t offset = pattern.offsets.lane[lane].i;
+        if (offset % JIT_WORD_BYTES != 0 || offset < -FARTHEST_OFFSET || offset > FARTHEST_OFFSET)
+            return false;
+    }
+    return jit_has_pattern(address);
+}
+
+/* Tests the lowest address of the lanes that share a base, with room for the farthest from it. */
+static struct jit_node *all_inside(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
+                                   uint32_t count)
+{
+    struct jit_pattern lowest = jit_pattern_of(address);
+    union dpvm_word *offsets = lowest.offsets.lane;
+    bool is_stepped = lowest.base && lowest.base->shape == JIT_STEPPED;
+    uint32_t sharing = is_stepped ? ir->variant->width : DPVM_LANES;
+    uint32_t reach = 0;
+
+    for (uint32_t first = 0; first < DPVM_LANES; first += sharing) {
+        int32_t least = INT32_MAX;
+        for (uint32_t lane = first; lane < first + sharing; lane++)
+            least = offsets[lane].i < least ? offsets[lane].i : least;
+        for (uint32_t lane = first; lane < first + sharing; lane++) {
+            reach = jit_max(reach, offsets[lane].i - least + (count - 1) * JIT_WORD_BYTES);
+            offsets[lane].i = least;
+        }
+    }
+
+    struct jit_node *start = jit_from_pattern(ir, &lowest);
+    if (is_stepped) {
+        start = jit_node(ir, JIT_HIGHEST, JIT_UNIFORM, start, NULL, NULL);
+        start->range = jit_range_of(start);
+    }
+    struct jit_node *enough = jit_with(ir, DPVM_OP_MAX_U, jit_slot_bytes(ir, slot), reach);
+    return jit_binary(ir, DPVM_OP_CMP_LT_U, start, jit_with(ir, DPVM_OP_SUB_I, enough, reach));
+}
+
+/* Supposes that each vector's lanes go through an array, whose elements are as they are aligned. */
+static struct shortcut suppose_consecutive(struct jit_ir *ir, struct jit_node *address,
+                                           uint32_t count)
+{
+    uint32_t alignment = 1U << jit_min(address->range.zero_bits, MOST_STRIDE_BITS);
+    uint32_t stride = jit_max(count * JIT_WORD_BYTES, alignment);
+    struct jit_pattern supposed = {.base =
+                                       jit_node(ir, JIT_LEADER, JIT_STEPPED, address, NULL, NULL)};
+
+    supposed.base->range = jit_range_of(supposed.base);
+    for (uint32_t lane = 0; lane < DPVM_LANES; lane++)
+        supposed.offsets.lane[lane].u = lane % ir->variant->width * stride;
+
+    struct jit_node *guess = jit_from_pattern(ir, &supposed);
+    struct jit_node *right = jit_binary(ir, DPVM_OP_CMP_EQ_I, guess, address);
+    return (struct shortcut){guess, is_full(ir, jit_ballot(ir, right))};
+}
+
+static struct shortcut find_shortcut(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
+                                     uint32_t count)
+{
+    struct shortcut shortcut = {address, jit_constant(ir, UINT32_MAX)};
+
+    if (!has_word_pattern(address))
+        shortcut = suppose_consecutive(ir, address, count);
+    shortcut.open =
+        jit_binary(ir, DPVM_OP_AND, shortcut.open, all_inside(ir, slot, shortcut.address, count));
+    return shortcut;
+}
+
+static void load_vectors(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
+                         struct jit_node **values, uint32_t count)
+{
+    enum jit_shape shape = address->shape == JIT_UNIFORM ? JIT_UNIFORM : JIT_VARYING;
+
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = jit_node(ir, JIT_LOAD, shape, word_after(ir, address, i), NULL, NULL);
+        values[i]->slot = slot;
+    }
+}
+
+static void load_lanes(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
+                       struct jit_node **values, uint32_t count)
+{
+    enum jit_shape shape = address->shape == JIT_UNIFORM ? JIT_UNIFORM : JIT_VARYING;
+
+    for (uint32_t i = 0; i < count; i++) {
+        struct jit_node *word = word_after(ir, address, i);
+        values[i] = jit_node(ir, JIT_GATHER, shape, word, is_inside(ir, slot, word), NULL);
+        values[i]->slot = slot;
+    }
+}
+
+/* Reading is harmless, so inactive lanes read too. */
+void jit_load(struct jit_ir *ir, uint32_t slot, struct jit_node *address, struct jit_node **values,
+              uint32_t count)
+{
+    struct shortcut shortcut = find_shortcut(ir, slot, address, count);
+
+    if (jit_is(shortcut.open, UINT32_MAX)) {
+        load_vectors(ir, slot, shortcut.address, values, count);
+        return;
+    }
+    if (jit_is(shortcut.open, 0) || address->shape != JIT_VARYING) {
+        load_lanes(ir, slot, address, values, count);
+        return;
+    }
+
+    struct jit_node *quick[DPVM_COMPONENTS];
+    struct jit_block *ways[2];
+    ways[1] = jit_branch(ir, shortcut.open, shortcut.address == address ? JIT_LIKELY : JIT_EVEN);
+    load_vectors(ir, slot, shortcut.address, quick, count);
+    ways[0] = ir->block;
+
+    jit_enter(ir, ways[1]);
+    load_lanes(ir, slot, address, values, count);
+    jit_meet(ir, ways, 2);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = jit_merge(ir, (struct jit_node *[]){quick[i], values[i]}, 2);
+}
+
+static void store_vectors(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
+                          struct jit_node *const *values, uint32_t count)
+{
+    struct jit_node *store = jit_node(ir, JIT_STORE, JIT_VARYING, NULL, NULL, NULL);
+
+    store->slot = slot;
+    jit_make_operands(ir, store, 1 + count);
+    store->operands[0] = address;
+    for (uint32_t i = 0; i < count; i++)
+        store->operands[1 + i] = values[i];
+}
+
+static void store_lanes(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
+                        struct jit_node *const *values, uint32_t count, struct jit_node *lanes)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        struct jit_node *word = word_after(ir, address, i);
+        struct jit_node *inside =
+            jit_binary(ir, DPVM_OP_AND, lanes, jit_ballot(ir, is_inside(ir, slot, word)));
+        jit_node(ir, JIT_SCATTER, JIT_VARYING, word, values[i], inside)->slot = slot;
+    }
+}
+
+void jit_store(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
+               struct jit_node *const *values, uint32_t count, struct jit_node *lanes)
+{
+    /* If one lane's second word could be another's first, the order of the stores would show. */
+    if (count > 1 && UINT64_C(1) << address->range.zero_bits < count * JIT_WORD_BYTES) {
+        for (uint32_t i = 0; i < count; i++)
+            jit_store(ir, slot, word_after(ir, address, i), &values[i], 1, lanes);
+        return;
+    }
+
+    struct shortcut shortcut = find_shortcut(ir, slot, address, count);
+    struct jit_node *open = jit_binary(ir, DPVM_OP_AND, shortcut.open, is_full(ir, lanes));
+
+    if (jit_is(open, UINT32_MAX)) {
+        store_vectors(ir, slot, shortcut.address, values, count);
+    } else if (jit_is(open, 0)) {
+        store_lanes(ir, slot, address, values, count, lanes);
+    } else {
+        struct jit_block *ways[2];
+        ways[1] = jit_branch(ir, open, shortcut.address == address ? JIT_LIKELY : JIT_EVEN);
+        store_vectors(ir, slot, shortcut.address, values, count);
+        ways[0] = ir->block;
+
+        jit_enter(ir, ways[1]);
+        store_lanes(ir, slot, address, values, count, lanes);
+        jit_meet(ir, ways, 2);
+    }
+}

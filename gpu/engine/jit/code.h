@@ -1,0 +1,101 @@
+/* Compiled code: what it is made from, how it is called, and the memory that it is given. */
+#pragma once
+
+#include "gpu/device/output.h"
+
+/* The facts of a launch that are compiled in. All else is read when the code runs. */
+struct jit_variant {
+    uint8_t width; /* lanes in one host vector */
+    bool counting;
+    bool over_domain;
+    bool plain_output; /* no conditional unit, and no channel is masked */
+    struct {
+        uint8_t format; /* 0 unless the slot is a surface in use */
+        uint8_t tiling;
+        bool fetch4;
+    } surfaces[DPVM_SLOT_CONDITIONAL];
+};
+
+/* The rows in which operands go to a C function, and results come back. */
+enum jit_row {
+    JIT_ROW_X,
+    JIT_ROW_Y,
+    JIT_ROW_DATA, /* four of them */
+    JIT_ROWS = JIT_ROW_DATA + DPVM_COMPONENTS,
+};
+
+/* The group that a host thread is running. */
+struct jit_group {
+    const struct dpvm_launch *launch;
+    struct dpvm_tally *tally;
+    struct dpvm_place place;
+    uint32_t zero;
+    uint64_t counters[DPVM_COUNTER_COUNT];
+    uint64_t outside[DPVM_SLOT_COUNT]; /* how many accesses missed each slot */
+    struct dpvm_row rows[JIT_ROWS];
+    struct dpvm_results results;
+    _Alignas(64) uint8_t shared[];
+};
+
+static inline size_t jit_row_offset(enum jit_row row)
+{
+    return offsetof(struct jit_group, rows) + row * sizeof(struct dpvm_row);
+}
+
+struct jit_warp {
+    uint32_t number;
+    uint32_t lanes;  /* that start the program */
+    uint32_t resume; /* 0 to start, or else where to go on */
+
+    /* Private memory, with a row for each word. Then the values that outlive a barrier. */
+    _Alignas(64) uint8_t memory[];
+};
+
+/* The parameters of a jit_function. */
+enum jit_parameter {
+    JIT_LAUNCH,
+    JIT_CONSTANTS,
+    JIT_GROUP,
+    JIT_WARP,
+    JIT_PARAMETERS
+};
+
+/*
+ * Runs one warp as far as the next barrier. It returns JIT_FINISHED, also when it is stopped, or
+ * else the barrier's instruction number in the high half and the place to resume in the low half.
+ */
+typedef uint32_t jit_function(const struct dpvm_launch *launch,
+                              const struct dpvm_constants *constants, struct jit_group *group,
+                              struct jit_warp *warp);
+
+enum {
+    JIT_FINISHED = 0,
+    JIT_BARRIER_SHIFT = 16,
+    JIT_RESUME_BITS = (1 << JIT_BARRIER_SHIFT) - 1,
+    JIT_CANNOT_RESUME = JIT_RESUME_BITS, /* some of the warp's lanes will never arrive */
+};
+
+struct jit_code {
+    jit_function *function; /* NULL if the program was not compiled */
+    uint32_t saved_bytes;   /* for each warp */
+    void *library;          /* LLVM's, which owns the function */
+};
+
+/* compile.c */
+struct jit_code jit_compile(const struct dpvm_program *program, const struct jit_variant *variant);
+
+/* machine.c */
+uint32_t jit_host_width(void);
+void jit_code_release(struct jit_code *code);
+
+/* groups.c */
+void jit_run_groups(const struct jit_code *code, const struct dpvm_launch *launch,
+                    struct dpvm_tally *tally);
+
+/* units.c: what compiled code leaves to the device. `at` is the instruction's number. */
+typedef void jit_unit(struct jit_group *group, uint32_t at, uint32_t lanes);
+jit_unit jit_unit_shuffle;
+jit_unit jit_unit_atomic;
+jit_unit jit_unit_copy;
+jit_unit jit_unit_texture;
+jit_unit jit_unit_output;

@@ -1,0 +1,241 @@
+/* Loads and stores. accesses.c has already made sure that they stay inside their slots. */
+#include <string.h>
+
+#include "gpu/engine/jit/emit.h"
+
+enum {
+    NO_WORD = INT32_MAX
+};
+
+/* The addresses of one vector's lanes: each is a known number of words from `origin`. */
+struct footprint {
+    LLVMValueRef origin;
+    int32_t words[DPVM_LANES];
+    int32_t first;
+    int32_t last;
+};
+
+static LLVMValueRef slot_base(struct jit_emitter *e, uint32_t slot)
+{
+    size_t view = offsetof(struct dpvm_launch, views) + slot * sizeof(struct dpvm_view);
+
+    switch (slot) {
+    case DPVM_SLOT_SHARED:
+        return emit_field(e, JIT_GROUP, offsetof(struct jit_group, shared));
+    case DPVM_SLOT_PRIVATE:
+        return emit_field(e, JIT_WARP, offsetof(struct jit_warp, memory));
+    case DPVM_SLOT_FLOAT_CONSTANTS:
+        return emit_field(e, JIT_CONSTANTS, offsetof(struct dpvm_constants, floats));
+    default:
+        return emit_load_fixed(e, LLVMPointerType(e->byte, 0),
+                               emit_field(e, JIT_LAUNCH, view + offsetof(struct dpvm_view, base)));
+    }
+}
+
+/* No slot is larger than 2^31 bytes, so it does no harm that LLVM takes an offset as signed. */
+static LLVMValueRef word_at(struct jit_emitter *e, uint32_t slot, LLVMValueRef address,
+                            const struct jit_range *range)
+{
+    if (1ULL << range->zero_bits < JIT_WORD_BYTES)
+        address = LLVMBuildAnd(e->builder, address, emit_like(e, address, -JIT_WORD_BYTES), "");
+    return emit_advance(e, slot_base(e, slot), address);
+}
+
+static struct footprint footprint_of(struct jit_emitter *e, const struct jit_node *node,
+                                     uint32_t part)
+{
+    struct jit_pattern pattern = jit_pattern_of(node->operands[0]);
+    struct footprint footprint = {.first = INT32_MAX, .last = INT32_MIN};
+
+    for (uint32_t i = 0; i < e->width; i++) {
+        int32_t word = pattern.offsets.lane[part * e->width + i].i / JIT_WORD_BYTES;
+        footprint.words[i] = word;
+        footprint.first = word < footprint.first ? word : footprint.first;
+        footprint.last = word > footprint.last ? word : footprint.last;
+    }
+    if (!pattern.base) {
+        footprint.origin = slot_base(e, node->slot);
+        return footprint;
+    }
+
+    /* A base that is past every lane's address might be past 2^31, so step back from it first. */
+    LLVMValueRef base = emit_bits(e, pattern.base, part, JIT_STEPPED);
+    int32_t back = footprint.last < 0 ? footprint.last * JIT_WORD_BYTES : 0;
+    if (back)
+        base = LLVMBuildAdd(e->builder, base, emit_word(e, back), "");
+    footprint.origin = emit_past(e, word_at(e, node->slot, base, &pattern.base->range), -back);
+    return footprint;
+}
+
+static LLVMValueRef word_of(struct jit_emitter *e, const struct footprint *footprint, int32_t word)
+{
+    return emit_past(e, footprint->origin, (int64_t)word * JIT_WORD_BYTES);
+}
+
+/* The lowest word that some lane wants, from `word` on. */
+static int32_t next_word(const struct jit_emitter *e, const struct footprint *footprint,
+                         int32_t word)
+{
+    int32_t next = NO_WORD;
+
+    for (uint32_t i = 0; i < e->width; i++)
+        if (footprint->words[i] >= word && footprint->words[i] < next)
+            next = footprint->words[i];
+    return next;
+}
+
+/* Covers the words with vectors where several are close, and broadcasts those that are alone. */
+LLVMValueRef emit_load_pattern(struct jit_emitter *e, const struct jit_node *node, uint32_t part)
+{
+    struct footprint footprint = footprint_of(e, node, part);
+    int32_t width = e->width;
+    int32_t last_start = footprint.last - width + 1; /* nothing beyond the lanes may be read */
+    LLVMValueRef result = NULL;
+
+    if (node->shape == JIT_UNIFORM)
+        return emit_load(e, e->word, word_of(e, &footprint, footprint.first));
+
+    for (int32_t word = footprint.first; word != NO_WORD;) {
+        bool is_alone =
+            last_start < footprint.first || next_word(e, &footprint, word + 1) >= word + width;
+        int32_t start = is_alone || word < last_start ? word : last_start;
+        int32_t end = start + (is_alone ? 1 : width);
+        LLVMValueRef loaded =
+            emit_load(e, is_alone ? e->word : e->vector, word_of(e, &footprint, start));
+        if (is_alone)
+            loaded = emit_splat(e, loaded);
+
+        uint32_t from[DPVM_LANES];
+        for (int32_t i = 0; i < width; i++) {
+            bool is_here = footprint.words[i] >= word && footprint.words[i] < end;
+            from[i] = !is_here ? i : width + (is_alone ? i : footprint.words[i] - start);
+        }
+        result = emit_shuffle(e, result ? result : LLVMGetUndef(e->vector), loaded, from, width);
+        word = next_word(e, &footprint, end);
+    }
+    return result;
+}
+
+/* Which lane of which value is stored last in a word, counting through the values; or -1. */
+static int32_t source_of(const struct jit_emitter *e, const struct footprint *footprint,
+                         int32_t values, int32_t word)
+{
+    for (int32_t source = values * e->width - 1; source >= 0; source--)
+        if (footprint->words[source % e->width] + source / (int32_t)e->width == word)
+            return source;
+    return -1;
+}
+
+/* Stores each run of consecutive words in the widest pieces that fit it. */
+void emit_store_pattern(struct jit_emitter *e, const struct jit_node *node, uint32_t part)
+{
+    struct footprint footprint = footprint_of(e, node, part);
+    uint32_t count = node->operand_count - 1;
+    LLVMValueRef values[DPVM_COMPONENTS];
+
+    for (uint32_t i = 0; i < DPVM_COMPONENTS; i++)
+        values[i] = i < count ? emit_bits(e, node->operands[1 + i], part, JIT_VARYING)
+                              : LLVMGetUndef(e->vector);
+    LLVMValueRef all = emit_concatenate(e, values, count <= 2 ? count : DPVM_COMPONENTS);
+
+    for (int32_t word = footprint.first; word != NO_WORD;) {
+        uint32_t from[DPVM_LANES];
+        uint32_t run = 0;
+        while (run < e->width && source_of(e, &footprint, count, word + run) >= 0) {
+            from[run] = source_of(e, &footprint, count, word + run);
+            run++;
+        }
+        if (run == 0) {
+            word = next_word(e, &footprint, word);
+            continue;
+        }
+
+        uint32_t piece = 1U << (31 - __builtin_clz(run));
+        emit_store(e, emit_shuffle(e, all, all, from, piece), word_of(e, &footprint, word));
+        word += piece;
+    }
+}
+
+/* A scalar that is outside is read from a word that is always zero, which takes no branch. */
+static LLVMValueRef gather_scalar(struct jit_emitter *e, LLVMValueRef pointer, LLVMValueRef inside)
+{
+    LLVMValueRef zero = emit_field(e, JIT_GROUP, offsetof(struct jit_group, zero));
+
+    return emit_load(e, e->word, LLVMBuildSelect(e->builder, inside, pointer, zero, ""));
+}
+
+static LLVMValueRef gather_vector(struct jit_emitter *e, LLVMValueRef pointers, LLVMValueRef inside)
+{
+    static const char NAME[] = "llvm.masked.gather";
+    LLVMTypeRef types[] = {e->vector, LLVMVectorType(LLVMPointerType(e->word, 0), e->width)};
+    LLVMValueRef gather =
+        LLVMGetIntrinsicDeclaration(e->module, LLVMLookupIntrinsicID(NAME, strlen(NAME)), types, 2);
+    LLVMValueRef arguments[] = {LLVMBuildBitCast(e->builder, pointers, types[1], ""),
+                                emit_word(e, JIT_WORD_BYTES), inside, LLVMConstNull(e->vector)};
+
+    return LLVMBuildCall2(e->builder, LLVMGlobalGetValueType(gather), gather, arguments, 4, "");
+}
+
+LLVMValueRef emit_gather(struct jit_emitter *e, const struct jit_node *node, uint32_t part)
+{
+    const struct jit_node *address = node->operands[0];
+    LLVMValueRef where =
+        word_at(e, node->slot, emit_bits(e, address, part, address->shape), &address->range);
+    LLVMValueRef inside = emit_is_true(e, emit_bits(e, node->operands[1], part, address->shape));
+
+    if (address->shape == JIT_VARYING)
+        return gather_vector(e, where, inside);
+
+    LLVMValueRef value = gather_scalar(e, where, inside);
+    return node->shape == JIT_VARYING ? emit_splat(e, value) : value;
+}
+
+void emit_put_row(struct jit_emitter *e, size_t offset, const struct jit_node *value)
+{
+    for (uint32_t part = 0; part < e->parts; part++)
+        emit_store(e, emit_bits(e, value, part, JIT_VARYING),
+                   emit_field(e, JIT_GROUP, offset + part * e->width * JIT_WORD_BYTES));
+}
+
+LLVMValueRef emit_get_row(struct jit_emitter *e, size_t offset, uint32_t part, enum jit_shape shape)
+{
+    return emit_load(e, emit_type(e, shape),
+                     emit_field(e, JIT_GROUP, offset + part * e->width * JIT_WORD_BYTES));
+}
+
+static LLVMValueRef lane_of_row(struct jit_emitter *e, enum jit_row row, LLVMValueRef lane)
+{
+    LLVMValueRef bytes = LLVMBuildMul(e->builder, lane, emit_word(e, JIT_WORD_BYTES), "");
+
+    return emit_load(e, e->word,
+                     emit_advance(e, emit_field(e, JIT_GROUP, jit_row_offset(row)), bytes));
+}
+
+/* FOR_EACH_LANE, written out. A call would make the function put all its vectors in memory. */
+void emit_scatter(struct jit_emitter *e, const struct jit_node *node)
+{
+    LLVMBuilderRef b = e->builder;
+    LLVMValueRef zero = emit_word(e, 0);
+    LLVMValueRef lanes = emit_bits(e, node->operands[2], 0, JIT_UNIFORM);
+
+    emit_put_row(e, jit_row_offset(JIT_ROW_X), node->operands[0]);
+    emit_put_row(e, jit_row_offset(JIT_ROW_DATA), node->operands[1]);
+
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(b);
+    LLVMBasicBlockRef loop = LLVMAppendBasicBlockInContext(e->context, e->function, "scatter");
+    LLVMBasicBlockRef after = LLVMAppendBasicBlockInContext(e->context, e->function, "");
+    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntNE, lanes, zero, ""), loop, after);
+
+    LLVMPositionBuilderAtEnd(b, loop);
+    LLVMValueRef left = LLVMBuildPhi(b, e->word, "");
+    LLVMValueRef never_zero = LLVMConstInt(LLVMInt1TypeInContext(e->context), 1, false);
+    LLVMValueRef lane = emit_intrinsic(e, "llvm.cttz", (LLVMValueRef[]){left, never_zero}, 2);
+    LLVMValueRef where =
+        word_at(e, node->slot, lane_of_row(e, JIT_ROW_X, lane), &node->operands[0]->range);
+    emit_store(e, lane_of_row(e, JIT_ROW_DATA, lane), where);
+
+    LLVMValueRef rest = LLVMBuildAnd(b, left, LLVMBuildSub(b, left, emit_word(e, 1), ""), "");
+    LLVMAddIncoming(left, (LLVMValueRef[]){lanes, rest}, (LLVMBasicBlockRef[]){before, loop}, 2);
+    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntNE, rest, zero, ""), loop, after);
+    LLVMPositionBuilderAtEnd(b, after);
+}

@@ -1,0 +1,79 @@
+/* The work that compiled code leaves to the device's own units. Operands are in group->rows. */
+#include "gpu/device/access.h"
+#include "gpu/device/texture.h"
+#include "gpu/engine/jit/code.h"
+
+static const struct dpvm_instruction *instruction_at(const struct jit_group *group, uint32_t at)
+{
+    return &group->launch->program->instructions[at];
+}
+
+static struct dpvm_view view_of(struct jit_group *group, const struct dpvm_operand *operand)
+{
+    enum dpvm_slot slot = dpvm_operand_slot(operand);
+
+    if (slot != DPVM_SLOT_SHARED)
+        return group->launch->views[slot];
+    return (struct dpvm_view){
+        .base = group->shared, .bytes = group->launch->program->shared_bytes, .slot = slot};
+}
+
+/* X holds the values, and Y the lanes to take them from. */
+void jit_unit_shuffle(struct jit_group *group, uint32_t at, uint32_t lanes)
+{
+    struct dpvm_row *rows = group->rows;
+
+    (void)at;
+    FOR_EACH_LANE (lane, lanes)
+        rows[JIT_ROW_DATA].lane[lane] = rows[JIT_ROW_X].lane[rows[JIT_ROW_Y].lane[lane].u];
+}
+
+void jit_unit_atomic(struct jit_group *group, uint32_t at, uint32_t lanes)
+{
+    const struct dpvm_instruction *instruction = instruction_at(group, at);
+    struct dpvm_view view = view_of(group, &instruction->operands[1]);
+    struct dpvm_row *rows = group->rows;
+
+    dpvm_atomic(&view, instruction->opcode, &rows[JIT_ROW_X], &rows[JIT_ROW_Y], &rows[JIT_ROW_DATA],
+                &rows[JIT_ROW_DATA + 1], &rows[JIT_ROW_DATA], lanes, group->tally);
+}
+
+/* X holds where to, Y where from, and the data how many bytes. */
+void jit_unit_copy(struct jit_group *group, uint32_t at, uint32_t lanes)
+{
+    if (!lanes)
+        return;
+
+    const struct dpvm_instruction *instruction = instruction_at(group, at);
+    struct dpvm_view to = view_of(group, &instruction->operands[0]);
+    struct dpvm_view from = view_of(group, &instruction->operands[1]);
+    const struct dpvm_row *rows = group->rows;
+    int lane = __builtin_ctz(lanes);
+
+    dpvm_bulk_copy(&to, rows[JIT_ROW_X].lane[lane].u, &from, rows[JIT_ROW_Y].lane[lane].u,
+                   rows[JIT_ROW_DATA].lane[lane].u, group->tally);
+}
+
+void jit_unit_texture(struct jit_group *group, uint32_t at, uint32_t lanes)
+{
+    const struct dpvm_instruction *instruction = instruction_at(group, at);
+    bool storing = instruction->opcode == DPVM_OP_STORE_IMAGE;
+    struct dpvm_view view = view_of(group, &instruction->operands[storing ? 0 : 1]);
+    const struct dpvm_row *x = &group->rows[JIT_ROW_X];
+    const struct dpvm_row *y = &group->rows[JIT_ROW_Y];
+    struct dpvm_row *channels = &group->rows[JIT_ROW_DATA];
+
+    if (storing)
+        dpvm_surface_store(&view, x, y, channels, DPVM_ALL_CHANNELS, lanes, group->tally);
+    else if (instruction->opcode == DPVM_OP_SAMPLE)
+        dpvm_texture_sample(&view, x, y, channels, lanes, group->tally);
+    else
+        dpvm_texture_fetch(&view, x, y, channels, lanes, group->tally);
+}
+
+/* This one's operands are in group->results. */
+void jit_unit_output(struct jit_group *group, uint32_t at, uint32_t lanes)
+{
+    (void)at;
+    dpvm_output_end(group->launch, &group->place, &group->results, lanes, group->tally);
+}

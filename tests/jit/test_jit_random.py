@@ -1,0 +1,27 @@
+"""The JIT gives the interpreter's bits, counters and faults on seeded random programs."""
+
+import subprocess
+
+import pytest
+
+from support import BUILD
+from support.kernels import needs_jit
+
+pytestmark = needs_jit
+
+
+def compare(flavour, first, count):
+    program = BUILD / "tests" / "jit" / f"compare-{flavour}"
+    result = subprocess.run([program, str(first), str(count)], capture_output=True, text=True,
+                            timeout=1500)
+    assert (result.stdout, result.stderr) == (f"{count} of {count} programs agree\n", "")
+
+
+def test_a_slice_under_the_sanitizers():
+    compare("asan", 100, 100)  # more programs than the cache holds
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("first", range(0, 10000, 1000))
+def test_ten_thousand(first):
+    compare("host", first, 1000)
