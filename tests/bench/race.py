@@ -14,6 +14,7 @@ TURN_MS = 50  # a turn has as many launches as start within this time
 AUDITION_TURNS = 3
 AUDITION_MS = 1000  # a slow contender takes fewer turns: none starts after it has used this much
 ALLOWANCE_MS_PER_ROUND = 600
+TOO_LONG_TO_REPEAT_MS = 10_000
 SETTLE_SECONDS = 0.05  # OpenBLAS's threads spin for a while, and would slow the next contender
 
 
@@ -41,8 +42,17 @@ def progress(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
+def warm_up(worker: Worker) -> None:
+    """PoCL compiles again for its first large grid, so that launch must not count against it."""
+    if not worker.times and worker.run() < TOO_LONG_TO_REPEAT_MS:
+        worker.times.clear()
+
+
 def take_turns(workers: list[Worker], rounds: int, allowance: float | None = None) -> None:
     allowance = allowance or rounds * ALLOWANCE_MS_PER_ROUND
+    for worker in workers:
+        warm_up(worker)
+
     for _ in range(rounds):
         for worker in workers:
             if sum(worker.times) < allowance:

@@ -94,7 +94,7 @@ def matmul(work: int) -> Job:
     size, rows = MATMUL_SIZE, MATMUL_SIZE * work
     a, b = random_floats(1, rows, size), random_floats(2, size, size)
     return Job([a, b], a.nbytes, struct.pack("I", size), (size // MATMUL_TILE, rows // MATMUL_TILE),
-               rows, lambda: (a.astype(float) @ b.astype(float)).astype(np.float32))
+               rows, lambda: np.asarray(a.astype(float) @ b, np.float32))
 
 
 def matmul_tuned(job: Job) -> Job:
