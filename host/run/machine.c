@@ -123,7 +123,7 @@ static const char *main_bus(const struct values *arguments)
 bool machine_start(struct machine *machine, const struct run_options *options, enum link_kind link,
                    struct trace *trace, int signals)
 {
-    struct command qemu = {0};
+    struct command qemu = {.foreground = qemu_needs_terminal(options)};
 
     *machine = (struct machine){.qmp.interrupt = signals};
 

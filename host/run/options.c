@@ -304,6 +304,18 @@ bool qemu_option_given(const struct run_options *options, const char *name)
     return false;
 }
 
+bool qemu_needs_terminal(const struct run_options *options)
+{
+    for (unsigned i = 0; i < options->qemu_arguments.count; i++) {
+        const char *argument = options->qemu_arguments.list[i];
+
+        if (strncmp(argument, "stdio", strlen("stdio")) == 0 ||
+            strcmp(argument, "mon:stdio") == 0 || strcmp(argument, "curses") == 0)
+            return true;
+    }
+    return false;
+}
+
 const char *default_qemu(void)
 {
     const char *qemu = getenv("QEMU");

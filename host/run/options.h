@@ -58,5 +58,8 @@ void run_options_parse(struct run_options *options, int argc, char **argv);
 /* Whether this QEMU option, such as "-display", came after `--`. */
 bool qemu_option_given(const struct run_options *options, const char *name);
 
+/* Whether something like `-monitor stdio` came there. The keyboard is then QEMU's. */
+bool qemu_needs_terminal(const struct run_options *options);
+
 /* $QEMU, or the usual name. */
 const char *default_qemu(void);

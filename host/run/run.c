@@ -64,13 +64,22 @@ static void start_timer(double seconds)
     setitimer(ITIMER_REAL, &timer, NULL);
 }
 
+static const char *start_hint(const struct run_options *options)
+{
+    if (options->kvm)
+        return "; if KVM is the cause, drop --kvm";
+    if (!options->headless && !options->vnc && window_system_present())
+        return "; if its window is the cause, try --vnc or --headless";
+    return "";
+}
+
 /* How QEMU ended, if that was not our doing. A user who closes its window has simply finished. */
 static int explain_qemu(const struct run_options *options, int status, bool started)
 {
     if (WIFSIGNALED(status))
         say("QEMU died: %s", strsignal(WTERMSIG(status)));
     else if (!started)
-        say("QEMU could not start%s", options->kvm ? "; if KVM is the cause, drop --kvm" : "");
+        say("QEMU could not start%s", start_hint(options));
     else if (status != 0)
         say("QEMU exited with status %d", WEXITSTATUS(status));
     else if (!options->gdb && (options->exec || (options->headless && !options->stay)))
@@ -99,51 +108,38 @@ static struct debugger *add_debugger(struct run_options *options, int signals)
     return debugger;
 }
 
-static int run(struct run_options *options)
+/* Returns whether QEMU is up. If it is not, it has been ended, and `qemu_status` says how. */
+static bool start(struct machine *machine, const struct run_options *options, enum link_kind link,
+                  struct trace *trace, int signals, int *qemu_status)
 {
-    static struct machine machine;
-    enum link_kind link = choose_link(options);
-    struct trace *trace = trace_open(options->card.trace, options->gdb);
-    int signals = signals_open();
-    struct debugger *debugger = add_debugger(options, signals);
-
-    if (options->timeout)
-        start_timer(options->timeout);
-
-    struct outcome outcome = {ENDED_BY_QEMU, 0};
-    bool started;
-    int qemu_status;
-    for (;;) {
-        started = machine_start(&machine, options, link, trace, signals);
-        if (started && options->link == LINK_AUTO && link != LINK_NONE)
-            say("the GPU is attached through the %s link", link_names[link]);
-        if (started)
-            outcome = session_run(&machine, options, signals, debugger);
-        qemu_status = machine_end(&machine);
+    while (!machine_start(machine, options, link, trace, signals)) {
+        *qemu_status = machine_end(machine);
 
         /* kvm_shim.c cannot help a QEMU that hides its symbols. */
-        if (started || link != LINK_PROXY || !WIFSIGNALED(qemu_status) ||
-            WTERMSIG(qemu_status) != SIGSEGV)
-            break;
+        if (link != LINK_PROXY || !WIFSIGNALED(*qemu_status) || WTERMSIG(*qemu_status) != SIGSEGV)
+            return false;
         if (options->link != LINK_AUTO)
             fail("--link proxy cannot work: this QEMU's proxy device crashes as it starts");
         say("this QEMU's proxy device crashes as it starts, so " NO_GPU);
         link = LINK_NONE;
     }
 
-    int pending = started ? 0 : signals_take(signals);
-    if (pending)
-        outcome = (struct outcome){ENDED_BY_SIGNAL, pending};
+    if (options->link == LINK_AUTO && link != LINK_NONE)
+        say("the GPU is attached through the %s link", link_names[link]);
+    return true;
+}
 
-    bool saved = trace_close(trace);
-    bool debugged = !debugger || debugger_conclude(debugger);
-    if (machine.display.captured) {
-        display_save(&machine.display, options->screenshot);
-    } else if (options->screenshot && started) {
-        say("%s was not written: no picture was taken", options->screenshot);
-        saved = false;
-    }
+static bool save_screenshot(const struct display *display, const char *path)
+{
+    if (display->captured)
+        display_save(display, path);
+    else
+        say("%s was not written: no picture was taken", path);
+    return display->captured;
+}
 
+static int exit_status(const struct run_options *options, struct outcome outcome, bool started)
+{
     switch (outcome.ending) {
     case ENDED_BY_SIGNAL:
         if (outcome.status != SIGALRM)
@@ -153,12 +149,45 @@ static int run(struct run_options *options)
     case ENDED_BY_CRASH:
         return EXIT_CRASH;
     case ENDED_BY_QEMU:
-        outcome.status = explain_qemu(options, qemu_status, started);
-        break;
+        return explain_qemu(options, outcome.status, started);
     default:
-        break;
+        return outcome.status;
     }
-    return outcome.status == 0 && !(saved && debugged) ? EXIT_FAILURE : outcome.status;
+}
+
+static int run(struct run_options *options)
+{
+    static struct machine machine;
+    enum link_kind link = choose_link(options);
+    struct trace *trace = trace_open(options->card.trace, options->gdb);
+    int signals = signals_open();
+    struct debugger *debugger = add_debugger(options, signals);
+    struct outcome outcome;
+    int qemu_status = 0;
+
+    if (options->timeout)
+        start_timer(options->timeout);
+
+    bool started = start(&machine, options, link, trace, signals, &qemu_status);
+    if (started) {
+        outcome = session_run(&machine, options, signals, debugger);
+        qemu_status = machine_end(&machine);
+    } else {
+        int pending = signals_take(signals);
+
+        outcome = (struct outcome){pending ? ENDED_BY_SIGNAL : ENDED_BY_QEMU, pending};
+    }
+    if (outcome.ending == ENDED_BY_QEMU)
+        outcome.status = qemu_status;
+
+    bool complete = trace_close(trace);
+    if (debugger && !debugger_conclude(debugger))
+        complete = false;
+    if (options->screenshot && started && !save_screenshot(&machine.display, options->screenshot))
+        complete = false;
+
+    int status = exit_status(options, outcome, started);
+    return status == 0 && !complete ? EXIT_FAILURE : status;
 }
 
 static int parse_and_run(struct run_options *options, int argc, char **argv)

@@ -17,6 +17,9 @@
 /* SeaBIOS may reset the machine a second time on its way back up. */
 #define REBOOT_SECONDS 30
 
+/* Gaston speaks within a few seconds, unless KVM is itself being emulated. */
+#define KVM_PATIENCE_MILLISECONDS 10000
+
 enum source {
     SOURCE_SIGNALS,
     SOURCE_CONSOLE,
@@ -38,6 +41,7 @@ struct session {
 
     bool guest_ready; /* what is sent to its serial port is no longer lost */
     bool saw_frame;
+    bool doubted_kvm;
     double rebooting_until;
     struct outcome outcome;
 };
@@ -219,14 +223,29 @@ static bool wants_input(const struct session *session)
            (!session->options->own_guest && console->seen_output);
 }
 
+static void wait_for_any(struct session *session, struct pollfd *sources)
+{
+    const struct run_options *options = session->options;
+    bool watch_kvm = options->kvm && options->own_guest && !options->gdb && !session->doubted_kvm &&
+                     !session->machine->console.seen_output;
+    int ready = poll(sources, SOURCE_COUNT, watch_kvm ? KVM_PATIENCE_MILLISECONDS : -1);
+
+    if (ready < 0 && errno != EINTR)
+        fail("cannot wait for QEMU: %m");
+    if (ready == 0) {
+        say("the guest is still silent; inside a virtual machine KVM can crawl, so try without "
+            "--kvm");
+        session->doubted_kvm = true;
+    }
+}
+
 static void wait_and_act(struct session *session, struct pollfd *sources)
 {
     struct machine *machine = session->machine;
 
     sources[SOURCE_INPUT].fd = wants_input(session) ? STDIN_FILENO : -1;
     sources[SOURCE_CONSOLE].events = POLLIN | (machine->console.pending_bytes ? POLLOUT : 0);
-    if (poll(sources, SOURCE_COUNT, -1) < 0 && errno != EINTR)
-        fail("cannot wait for QEMU: %m");
+    wait_for_any(session, sources);
 
     if (!console_copy_output(&machine->console))
         end(session, errno == EPIPE ? ENDED_BY_SIGNAL : ENDED_BY_CRASH, SIGPIPE);
@@ -271,7 +290,7 @@ struct outcome session_run(struct machine *machine, const struct run_options *op
     else if (!qemu_option_given(options, "-S"))
         qmp_execute(&machine->qmp, "cont", "{}");
 
-    if (!options->start_gdb &&
+    if (!options->start_gdb && !qemu_needs_terminal(options) &&
         (!options->headless || options->exec || options->stay || !options->own_guest))
         console_take_input(&machine->console, options->exec != NULL);
 

@@ -14,7 +14,7 @@ enum ending {
     ENDED_NORMALLY,  /* with `status` */
     ENDED_BY_SIGNAL, /* `status` is its number; SIGALRM is the time-out */
     ENDED_BY_CRASH,  /* of the guest or the link, and the user has been told */
-    ENDED_BY_QEMU,   /* it has gone, and its wait status says why */
+    ENDED_BY_QEMU,   /* it has gone; the caller puts its wait status in `status` */
 };
 
 struct outcome {

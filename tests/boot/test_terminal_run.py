@@ -24,7 +24,9 @@ def test_the_shell_is_on_the_terminal_and_the_screen_on_vnc():
 
         # Now that a line has been entered, Ctrl-C is the guest's.
         terminal.type("cat\rping\n")
-        terminal.expect(r"(?s)ping.*ping")
+        terminal.expect("ping")
+        terminal.type("pong\r")
+        terminal.expect(r"(?s)pong.*pong")  # the echo, and cat's copy
         terminal.type(CTRL_C)
         terminal.expect(r"gaston\$ ")
 
@@ -53,3 +55,12 @@ def test_make_debug_opens_gdb_with_source_and_ctrl_c_only_stops_the_guest():
         terminal.expect(r"FENCE\[0\] = 0x1")
         terminal.type("quit\r")
         assert terminal.wait() in (0, -signal.SIGINT)  # make remembers the Ctrl-C
+
+
+def test_qemus_monitor_can_have_the_keyboard():
+    with Terminal(command("--stay", qemu_arguments=["-monitor", "stdio"])) as terminal:
+        terminal.expect("Gaston, booted")
+        terminal.type("info status\r")
+        terminal.expect("VM status: running")
+        terminal.type("quit\r")
+        assert terminal.wait() == 0
