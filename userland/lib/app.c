@@ -67,7 +67,7 @@ double app_best_milliseconds(void (*work)(void *argument), void *argument)
 {
     double best = app_milliseconds(work, argument);
 
-    for (int run = 1; run < TIMED_RUNS && best < LONG_ENOUGH_MS; run++)
+    for (int run = 1; run < TIMED_RUNS && (run == 1 || best < LONG_ENOUGH_MS); run++)
         best = fmin(best, app_milliseconds(work, argument));
     return best;
 }

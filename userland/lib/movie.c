@@ -104,21 +104,39 @@ static void parse_options(struct player *player, int argc, char **argv)
         player->frames = 1;
 }
 
-static void draw(void *argument)
+static void pack_frame(const struct player *player)
 {
-    struct player *player = argument;
+    const struct dpvm_surface *target = &player->frame.target;
     struct dpvm_commands *commands = player->app.commands;
     const uint32_t *group = dpvm_kernel_elf(player->kernel)->program->group_size;
 
-    player->frame.target = screen_target(player->screen);
     dpvm_bind_kernel(commands, player->kernel);
     player->movie->prepare(&player->app, player->kernel, &player->frame);
-    dpvm_cmd_launch_grid(commands, (player->width + group[0] - 1) / group[0],
-                         (player->height + group[1] - 1) / group[1], 1);
+    dpvm_cmd_launch_grid(commands, (target->width + group[0] - 1) / group[0],
+                         (target->height + group[1] - 1) / group[1], 1);
     dpvm_cmd_flush_out_cache(commands);
+}
 
-    screen_render(player->screen, commands);
-    commands->bytes = 0;
+/* Draws one pixel, unseen, so that the device compiles the kernel before the clock starts. */
+static void warm_up(struct player *player)
+{
+    struct dpvm_memory *pixel = app_allocate(&player->app, sizeof(uint32_t), DPVM_HOST_MEMORY);
+
+    player->frame.target = (struct dpvm_surface){
+        .address = pixel->address, .format = DPVM_FORMAT_BGRA8, .width = 1, .height = 1};
+    pack_frame(player);
+    app_run(&player->app);
+    dpvm_free(pixel);
+}
+
+static void draw(void *argument)
+{
+    struct player *player = argument;
+
+    player->frame.target = screen_target(player->screen);
+    pack_frame(player);
+    screen_render(player->screen, player->app.commands);
+    player->app.commands->bytes = 0;
 }
 
 static void play_frames(struct player *player)
@@ -212,6 +230,7 @@ int movie_main(const struct movie *movie, int argc, char **argv)
     parse_options(&player, argc, argv);
     player.app = app_open();
     player.kernel = app_load(&player.app, player.kernel_path);
+    warm_up(&player);
     if (!player.width) {
         player.width = player.app.is_software ? SOFTWARE_WIDTH : WIDTH;
         player.height = player.app.is_software ? SOFTWARE_HEIGHT : HEIGHT;
