@@ -198,7 +198,7 @@ static int run_pipeline(const struct token *first, bool background)
 {
     const struct token *end = next(first, TOKEN_AND);
     const struct token *token = first;
-    pid_t children[MAX_PIPELINE];
+    pid_t children[MAX_PIPELINE] = {0};
     size_t count = 0;
     pid_t group = 0;
     int input = STDIN_FILENO;
