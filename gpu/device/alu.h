@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/device/launch.h"
+#include "gpu/device/wide.h"
 
 /* Sets d in the given lanes, and leaves the others. d may be the same row as a source. */
 typedef void dpvm_alu_function(struct dpvm_row *d, const struct dpvm_row *a,
@@ -18,6 +19,5 @@ extern const struct dpvm_alu dpvm_alu_avx2;
 
 static inline const struct dpvm_alu *dpvm_alu_for_host(void)
 {
-    bool wide = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    return wide ? &dpvm_alu_avx2 : &dpvm_alu_sse2;
+    return dpvm_host_is_wide() ? &dpvm_alu_avx2 : &dpvm_alu_sse2;
 }

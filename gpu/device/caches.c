@@ -14,15 +14,15 @@ static const enum dpvm_command_number INVALIDATED_BY[DPVM_CACHES] = {
 
 void dpvm_caches_invalidate(struct dpvm_context *context, enum dpvm_command_number command)
 {
-    for (int cache = 0; cache < DPVM_CACHES; cache++)
-        if (INVALIDATED_BY[cache] == command)
-            context->pipeline.caches.tags[cache].valid = false;
+    for (int stage = 0; stage < DPVM_STAGES; stage++)
+        for (int cache = 0; cache < DPVM_CACHES; cache++)
+            if (INVALIDATED_BY[cache] == command)
+                context->pipeline.caches[stage].tags[cache].valid = false;
 }
 
-void dpvm_caches_drop_program(struct dpvm_context *context)
+static void drop_program(struct dpvm_context *context, struct dpvm_caches *caches)
 {
     const struct dpvm_platform *platform = &context->device->config.platform;
-    struct dpvm_caches *caches = &context->pipeline.caches;
 
     platform->release(platform->self, caches->program);
     platform->release(platform->self, caches->flow);
@@ -30,13 +30,19 @@ void dpvm_caches_drop_program(struct dpvm_context *context)
     caches->flow = NULL;
 }
 
-static bool load_program(struct dpvm_context *context, const void *memory, uint32_t bytes)
+void dpvm_caches_drop_programs(struct dpvm_context *context)
+{
+    for (int stage = 0; stage < DPVM_STAGES; stage++)
+        drop_program(context, &context->pipeline.caches[stage]);
+}
+
+static bool load_program(struct dpvm_context *context, struct dpvm_caches *caches,
+                         const void *memory, uint32_t bytes)
 {
     const struct dpvm_platform *platform = &context->device->config.platform;
-    struct dpvm_caches *caches = &context->pipeline.caches;
     size_t most_instructions = bytes / sizeof(struct dpvm_instruction);
 
-    dpvm_caches_drop_program(context);
+    drop_program(context, caches);
     caches->program = platform->allocate(platform->self, sizeof *caches->program + bytes);
     caches->flow =
         platform->allocate(platform->self, (most_instructions + 1) * sizeof *caches->flow);
@@ -45,8 +51,6 @@ static bool load_program(struct dpvm_context *context, const void *memory, uint3
 
     __builtin_memcpy(caches->program, memory, bytes);
     struct dpvm_verdict verdict = {dpvm_check_header(caches->program, bytes), DPVM_NO_INSTRUCTION};
-    if (!verdict.broken && caches->program->stage != DPVM_STAGE_COMPUTE)
-        verdict.broken = DPVM_RULE_VERSION;
     if (!verdict.broken)
         verdict = dpvm_check_program(caches->program, &caches->usage, caches->flow);
     if (verdict.broken)
@@ -79,10 +83,10 @@ static struct storage storage_of(struct dpvm_caches *caches, enum dpvm_slot slot
     }
 }
 
-bool dpvm_caches_load(struct dpvm_context *context, enum dpvm_slot slot)
+bool dpvm_caches_load(struct dpvm_context *context, enum dpvm_stage stage, enum dpvm_slot slot)
 {
-    const struct dpvm_binding *binding = &context->pipeline.bindings[slot];
-    struct dpvm_caches *caches = &context->pipeline.caches;
+    const struct dpvm_binding *binding = dpvm_binding(context, stage, slot);
+    struct dpvm_caches *caches = &context->pipeline.caches[stage];
     int cache = slot - DPVM_SLOT_FLOAT_CONSTANTS;
     struct dpvm_cache_tag *tag = &caches->tags[cache];
 
@@ -107,7 +111,7 @@ bool dpvm_caches_load(struct dpvm_context *context, enum dpvm_slot slot)
 
     *tag = (struct dpvm_cache_tag){true, binding->address, binding->bytes};
     if (slot == DPVM_SLOT_PROGRAM)
-        return load_program(context, memory, binding->bytes);
+        return load_program(context, caches, memory, binding->bytes);
 
     __builtin_memset(storage.copy, 0, storage.room);
     __builtin_memcpy(storage.copy, memory, binding->bytes);

@@ -31,9 +31,9 @@ struct dpvm_caches {
 };
 
 /* Makes sure that a program or constant slot's cache is filled. Returns false after a fault. */
-bool dpvm_caches_load(struct dpvm_context *context, enum dpvm_slot slot);
+bool dpvm_caches_load(struct dpvm_context *context, enum dpvm_stage stage, enum dpvm_slot slot);
 
 void dpvm_caches_invalidate(struct dpvm_context *context, enum dpvm_command_number command);
 
-/* Frees the program's copy. */
-void dpvm_caches_drop_program(struct dpvm_context *context);
+/* Frees the copy of each stage's program. */
+void dpvm_caches_drop_programs(struct dpvm_context *context);

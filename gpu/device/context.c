@@ -20,7 +20,7 @@ void dpvm_context_abort(struct dpvm_context *context)
     if (context->working)
         return;
 
-    dpvm_caches_drop_program(context);
+    dpvm_caches_drop_programs(context);
     context->pipeline = (struct dpvm_pipeline){
         .output = {.test = DPVM_TEST_ALWAYS, .channels = DPVM_ALL_CHANNELS},
     };

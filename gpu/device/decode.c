@@ -1,4 +1,5 @@
 /* Decodes a program once for a launch, so that running an instruction takes few decisions. */
+#include "gpu/device/stage.h"
 #include "gpu/device/warp.h"
 
 #define WARP_ROW(field, index)                                                                \
@@ -18,6 +19,13 @@ struct dpvm_row_name dpvm_scalar_row(uint32_t scalar)
     if (scalar >= DPVM_SCALAR_OUTPUT)
         return WARP_ROW(registers.results.outputs, scalar - DPVM_SCALAR_OUTPUT);
     return WARP_ROW(general, scalar);
+}
+
+struct dpvm_row_name dpvm_program_row(const struct dpvm_program *program, uint32_t scalar)
+{
+    if (program->stage == DPVM_STAGE_COMPUTE || dpvm_io_offset(scalar) == DPVM_NOT_IO)
+        return dpvm_scalar_row(scalar);
+    return (struct dpvm_row_name){DPVM_BANK_IO, dpvm_io_offset(scalar)};
 }
 
 struct dpvm_row_name dpvm_predicate_row(uint32_t predicate)
@@ -69,7 +77,7 @@ static struct dpvm_row_name resolve(struct dpvm_decoded *decoded,
         return dpvm_predicate_row(operand->index);
     if (class == DPVM_CLASS_DST && operand->index == DPVM_SCALAR_NULL)
         return WARP_ROW(registers.sink, 0);
-    return dpvm_scalar_row(operand->index);
+    return dpvm_program_row(decoded->launch->program, operand->index);
 }
 
 static void decode_steps(struct dpvm_decoded *decoded)

@@ -1,6 +1,8 @@
 /* The work distributor. Threads take small batches as they come free, which evens out the load. */
 #include "gpu/device/distributor.h"
 
+#include "gpu/device/stage.h"
+
 enum {
     BATCHES_PER_THREAD = 64, /* so that no thread is left alone for long with the last one */
     LARGEST_BATCH = 64,
@@ -34,7 +36,8 @@ static void work(void *argument)
     const struct dpvm_platform *platform = launch->platform;
     struct dpvm_tally tally = {0};
 
-    void *scratch = platform->allocate(platform->self, job->runner->scratch_bytes + 1);
+    size_t worker_bytes = launch->units ? sizeof(struct dpvm_worker) : 1;
+    void *scratch = platform->allocate(platform->self, worker_bytes + job->runner->scratch_bytes);
     if (!scratch)
         tally.fault.code = DPVM_FAULT_OUT_OF_MEMORY;
 
@@ -44,8 +47,11 @@ static void work(void *argument)
             break;
 
         uint64_t left = launch->group_count - first;
-        job->runner->run(job->runner->self, scratch, first, left < job->batch ? left : job->batch,
-                         &tally);
+        uint64_t count = left < job->batch ? left : job->batch;
+        if (launch->units)
+            dpvm_stage_run(launch, job->runner, scratch, first, count, &tally);
+        else
+            job->runner->run(job->runner->self, scratch, first, count, &tally);
     }
 
     if (tally.fault.code)

@@ -3,6 +3,8 @@
 
 #include "gpu/device/launch.h"
 
+struct dpvm_warp_io;
+
 /* How an engine runs groups. */
 struct dpvm_group_runner {
     const void *self;
@@ -12,6 +14,10 @@ struct dpvm_group_runner {
      */
     void (*run)(const void *self, void *scratch, uint64_t first, uint64_t count,
                 struct dpvm_tally *tally);
+
+    /* In a draw this is called instead: it runs one warp, from io->lanes to io->kept. */
+    void (*shade)(const void *self, void *scratch, struct dpvm_warp_io *io,
+                  struct dpvm_tally *tally);
 };
 
 void dpvm_distribute(const struct dpvm_launch *launch, const struct dpvm_group_runner *runner,

@@ -67,8 +67,7 @@ static void narrow(const struct dpvm_format_info *format, struct dpvm_row *row)
 void dpvm_format_decode(const struct dpvm_format_info *format,
                         const struct dpvm_row *restrict words, struct dpvm_row *restrict channels)
 {
-    bool is_integer = format->encoding == DPVM_UINT || format->encoding == DPVM_SINT;
-    uint32_t one = is_integer ? 1 : dpvm_bits_of(1);
+    uint32_t one = dpvm_format_is_integer(format) ? 1 : dpvm_bits_of(1);
     uint32_t mask = dpvm_low_bits(format->bits);
 
     for (uint32_t channel = 0; channel < DPVM_COMPONENTS; channel++) {

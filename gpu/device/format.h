@@ -21,3 +21,8 @@ static inline uint32_t dpvm_channel_position(const struct dpvm_format_info *form
     bool swapped = format->order == DPVM_ORDER_BGRA && channel % 2 == 0;
     return (swapped ? 2 - channel : channel) * format->bits;
 }
+
+static inline bool dpvm_format_is_integer(const struct dpvm_format_info *format)
+{
+    return format->encoding == DPVM_UINT || format->encoding == DPVM_SINT;
+}

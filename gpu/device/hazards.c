@@ -1,6 +1,6 @@
 /*
  * Tracks three imaginary caches:
- *   the input cache holds what inputs have read, until inv_inp_cache;
+ *   the input cache holds what inputs and vertex fetch have read, until inv_inp_cache;
  *   the output cache holds what outputs, images and buffers have written, until flush_out_cache;
  *   the conditional cache does both for the conditional buffer.
  * Whatever goes through one cache sees that cache's writes, and no other's.
@@ -23,7 +23,7 @@ static uint32_t invalidate_command(enum dpvm_slot slot)
 {
     if (slot == DPVM_SLOT_CONDITIONAL)
         return DPVM_CMD_INV_COND_OUT_CACHE;
-    return slot < DPVM_SLOT_IMAGE ? DPVM_CMD_INV_INP_CACHE : 0;
+    return slot < DPVM_SLOT_IMAGE || slot >= DPVM_SLOT_INDICES ? DPVM_CMD_INV_INP_CACHE : 0;
 }
 
 static bool is_dirty(const struct dpvm_cached_range *range)

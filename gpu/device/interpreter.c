@@ -1,4 +1,5 @@
 /* The interpreter: runs a group's warps one after another, each as far as the next barrier. */
+#include "gpu/device/stage.h"
 #include "gpu/device/warp.h"
 
 static void finish_if_at_end(struct dpvm_warp *warp)
@@ -6,20 +7,24 @@ static void finish_if_at_end(struct dpvm_warp *warp)
     const struct dpvm_launch *launch = warp->group->decoded->launch;
 
     if (warp->status == DPVM_WARP_RUNNING && warp->pc == launch->program->instruction_count) {
-        dpvm_output_end(launch, &warp->place, &warp->registers.results, warp->kept,
-                        warp->group->tally);
+        if (dpvm_warp_io(warp))
+            dpvm_warp_io(warp)->kept = warp->kept;
+        else
+            dpvm_output_end(launch, &warp->place, &warp->registers.results, warp->kept,
+                            warp->group->tally);
         warp->status = DPVM_WARP_FINISHED;
     }
 }
 
-static void start_warp(struct dpvm_warp *warp, struct dpvm_group *group, struct dpvm_place place)
+static void start_warp(struct dpvm_warp *warp, struct dpvm_group *group, struct dpvm_place place,
+                       struct dpvm_warp_io *io)
 {
     const struct dpvm_decoded *decoded = group->decoded;
     const struct dpvm_launch *launch = decoded->launch;
     size_t first_zeroed = offsetof(struct dpvm_warp, registers.zero);
 
     __builtin_memset((char *)warp + first_zeroed, 0, decoded->warp_bytes - first_zeroed);
-    for (int special = 0; special < DPVM_SPECIAL_COUNT; special++)
+    for (int special = 0; special <= DPVM_SPECIAL_MASK; special++)
         if (launch->usage.specials >> special & 1)
             dpvm_special_row(launch, &place, special, &warp->registers.specials[special]);
 
@@ -27,10 +32,12 @@ static void start_warp(struct dpvm_warp *warp, struct dpvm_group *group, struct 
     warp->place = place;
     warp->banks[DPVM_BANK_WARP] = (char *)warp;
     warp->banks[DPVM_BANK_UNIFORM] = (char *)decoded->uniforms;
+    warp->banks[DPVM_BANK_IO] = (char *)io;
     warp->private_memory =
         (uint8_t *)&warp->general[launch->program->register_count * DPVM_COMPONENTS];
 
-    uint32_t lanes = dpvm_output_begin(launch, &place, &warp->registers.results, group->tally);
+    uint32_t lanes =
+        io ? io->lanes : dpvm_output_begin(launch, &place, &warp->registers.results, group->tally);
     warp->active = warp->alive = warp->kept = lanes;
     warp->status = lanes ? DPVM_WARP_RUNNING : DPVM_WARP_FINISHED;
     warp->pc = 0;
@@ -39,8 +46,9 @@ static void start_warp(struct dpvm_warp *warp, struct dpvm_group *group, struct 
 }
 
 /* The memory holds the warps, then the group, then its shared memory. */
-struct dpvm_group *dpvm_group_start(const struct dpvm_decoded *decoded, void *memory,
-                                    uint64_t number, struct dpvm_tally *tally)
+static struct dpvm_group *start_group(const struct dpvm_decoded *decoded, void *memory,
+                                      struct dpvm_place place, struct dpvm_warp_io *io,
+                                      struct dpvm_tally *tally)
 {
     const struct dpvm_launch *launch = decoded->launch;
     char *warps = memory;
@@ -53,12 +61,23 @@ struct dpvm_group *dpvm_group_start(const struct dpvm_decoded *decoded, void *me
                                        .slot = DPVM_SLOT_SHARED};
     __builtin_memset(group->shared.base, 0, group->shared.bytes);
 
-    struct dpvm_place place = dpvm_place_of(launch, number, 0);
     for (; place.warp < launch->warps_per_group; place.warp++) {
         group->warps[place.warp] = (void *)(warps + place.warp * decoded->warp_bytes);
-        start_warp(group->warps[place.warp], group, place);
+        start_warp(group->warps[place.warp], group, place, io);
     }
     return group;
+}
+
+struct dpvm_group *dpvm_group_start(const struct dpvm_decoded *decoded, void *memory,
+                                    uint64_t number, struct dpvm_tally *tally)
+{
+    return start_group(decoded, memory, dpvm_place_of(decoded->launch, number, 0), NULL, tally);
+}
+
+struct dpvm_group *dpvm_group_start_shading(const struct dpvm_decoded *decoded, void *memory,
+                                            struct dpvm_warp_io *io, struct dpvm_tally *tally)
+{
+    return start_group(decoded, memory, (struct dpvm_place){0}, io, tally);
 }
 
 uint32_t dpvm_warp_chosen_lanes(const struct dpvm_warp *warp)
@@ -196,6 +215,12 @@ static void run_groups(const void *self, void *scratch, uint64_t first, uint64_t
     }
 }
 
+static void shade(const void *self, void *scratch, struct dpvm_warp_io *io,
+                  struct dpvm_tally *tally)
+{
+    run_warp(dpvm_group_start_shading(self, scratch, io, tally)->warps[0]);
+}
+
 static void run(struct dpvm_engine *engine, const struct dpvm_launch *launch,
                 struct dpvm_tally *tally)
 {
@@ -206,9 +231,10 @@ static void run(struct dpvm_engine *engine, const struct dpvm_launch *launch,
         tally->fault.code = DPVM_FAULT_OUT_OF_MEMORY;
         return;
     }
-    dpvm_distribute(launch, &(struct dpvm_group_runner){&decoded, decoded.group_bytes, run_groups},
+    dpvm_distribute(launch,
+                    &(struct dpvm_group_runner){&decoded, decoded.group_bytes, run_groups, shade},
                     tally);
     dpvm_decoded_release(&decoded);
 }
 
-struct dpvm_engine dpvm_interpreter = {"interpreter", DPVM_ENGINE_INTERPRETER, run};
+struct dpvm_engine dpvm_interpreter = {"interpreter", DPVM_ENGINE_INTERPRETER, run, true};

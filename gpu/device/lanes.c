@@ -1,6 +1,8 @@
 /* The register-to-register instructions that alu.def cannot express: they see more than one word.
  */
 #include "gpu/device/format.h"
+#include "gpu/device/numbers.h"
+#include "gpu/device/stage.h"
 #include "gpu/device/warp.h"
 
 static void broadcast(struct dpvm_row *d, uint32_t value, uint32_t lanes)
@@ -20,15 +22,41 @@ static void shuffle(struct dpvm_row *d, const struct dpvm_row *a, const struct d
     }
 }
 
+/* `step` is the bit of a lane's number that takes it across its quad, or down. */
+static void differentiate(struct dpvm_row *d, const struct dpvm_row *a, uint32_t step,
+                          uint32_t lanes)
+{
+    const struct dpvm_row values = *a;
+
+    FOR_EACH_LANE (lane, lanes) {
+        float change = values.lane[lane | step].f - values.lane[lane & ~step].f;
+        d->lane[lane].u = lanes >> (lane ^ step) & 1 ? dpvm_float_result(change) : 0;
+    }
+}
+
 void dpvm_run_across_lanes(struct dpvm_warp *warp, const struct dpvm_step *step, uint32_t lanes)
 {
     enum dpvm_opcode opcode = step->instruction->opcode;
     struct dpvm_row *d = dpvm_warp_row(warp, step->rows[0]);
     const struct dpvm_row *a = dpvm_warp_row(warp, step->rows[1]);
 
-    if (opcode == DPVM_OP_SHUFFLE || opcode == DPVM_OP_SHUFFLE_XOR) {
+    switch (opcode) {
+    case DPVM_OP_SHUFFLE:
+    case DPVM_OP_SHUFFLE_XOR:
         shuffle(d, a, dpvm_warp_row(warp, step->rows[2]), opcode == DPVM_OP_SHUFFLE_XOR, lanes);
         return;
+    case DPVM_OP_DDX_F:
+    case DPVM_OP_DDY_F:
+        differentiate(d, a, opcode == DPVM_OP_DDX_F ? 1 : 2, lanes);
+        return;
+    case DPVM_OP_EMIT:
+        dpvm_emit(dpvm_warp_io(warp), lanes);
+        return;
+    case DPVM_OP_CUT:
+        dpvm_cut(dpvm_warp_io(warp), lanes);
+        return;
+    default:
+        break;
     }
 
     uint32_t ballot = warp->group->decoded->alu->true_lanes(a) & lanes;

@@ -38,6 +38,7 @@ struct dpvm_view {
     struct dpvm_surface surface; /* with pitch and levels filled in */
     const struct dpvm_format_info *format;
     uint32_t sampling;
+    const uint32_t *level_starts; /* how many elements come before each mip level */
 };
 
 /* The contents of the three constant caches. */
@@ -66,6 +67,8 @@ struct dpvm_domain {
 struct dpvm_launch {
     const struct dpvm_platform *platform;
     unsigned context;
+    enum dpvm_stage stage;
+    const struct dpvm_stage_units *units; /* in a draw, what feeds the program: see stage.h */
 
     const struct dpvm_program *program;
     const struct dpvm_flow *flow;
@@ -105,6 +108,7 @@ struct dpvm_engine {
      */
     void (*run)(struct dpvm_engine *engine, const struct dpvm_launch *launch,
                 struct dpvm_tally *tally);
+    bool runs_stages; /* if not, draws go to the interpreter */
 };
 
 extern struct dpvm_engine dpvm_interpreter;

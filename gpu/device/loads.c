@@ -39,7 +39,8 @@ static void locate(const struct dpvm_warp *warp, const struct dpvm_step *step, i
     for (int lane = 0; lane < DPVM_LANES; lane++)
         location->x.lane[lane].u = x->lane[lane].u + offset;
     location->y =
-        dpvm_warp_row(warp, dpvm_scalar_row(is_surface ? operand->value : DPVM_SCALAR_NULL));
+        dpvm_warp_row(warp, dpvm_program_row(decoded->launch->program,
+                                             is_surface ? operand->value : DPVM_SCALAR_NULL));
 }
 
 /* Loads or stores `rows` consecutive words in each lane. */
@@ -151,8 +152,7 @@ void dpvm_run_texture(struct dpvm_warp *warp, const struct dpvm_step *step, uint
 
     if (storing)
         dpvm_surface_store(&at.view, &at.x, at.y, channels, DPVM_ALL_CHANNELS, lanes, tally);
-    else if (opcode == DPVM_OP_SAMPLE)
-        dpvm_texture_sample(&at.view, &at.x, at.y, channels, lanes, tally);
     else
-        dpvm_texture_fetch(&at.view, &at.x, at.y, channels, lanes, tally);
+        dpvm_texture_read(&at.view, opcode, &at.x, at.y, dpvm_warp_row(warp, step->rows[2]),
+                          channels, lanes, tally);
 }

@@ -53,7 +53,12 @@ struct dpvm_worker {
 struct dpvm_stage_units {
     void *self;
     void (*run)(void *self, struct dpvm_worker *worker, uint64_t item);
+    uint32_t outputs; /* how many registers, from o0 on, they pass to the next stage */
 };
+
+/* For the distributor: runs some items, in memory for a worker and then the runner's scratch. */
+void dpvm_stage_run(const struct dpvm_launch *launch, const struct dpvm_group_runner *runner,
+                    void *memory, uint64_t first, uint64_t count, struct dpvm_tally *tally);
 
 static inline bool dpvm_worker_stopped(const struct dpvm_worker *worker)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/device/caches.h"
+#include "gpu/device/graphics/state.h"
 #include "gpu/device/hazards.h"
 #include "gpu/device/launch.h"
 #include "gpu/spec/memory.h"
@@ -17,6 +18,7 @@ struct dpvm_binding {
     uint32_t bytes;
     struct dpvm_surface surface;
     uint32_t sampling;
+    uint32_t level_starts[DPVM_MAX_LEVELS];
 };
 
 struct dpvm_counters {
@@ -28,10 +30,12 @@ struct dpvm_counters {
 
 /* All that commands change. Only the thread that works for the context touches it. */
 struct dpvm_pipeline {
-    struct dpvm_binding bindings[DPVM_SLOT_COUNT];
+    struct dpvm_binding bindings[DPVM_STAGES][DPVM_SLOT_COUNT];
+    enum dpvm_stage selected; /* whose bindings the layout commands set */
     struct dpvm_domain domain;
     struct dpvm_output_state output;
-    struct dpvm_caches caches;
+    struct dpvm_graphics_state graphics;
+    struct dpvm_caches caches[DPVM_STAGES];
     struct dpvm_hazards hazards;
     struct dpvm_counters counters;
 
@@ -114,6 +118,26 @@ static inline bool dpvm_fail(struct dpvm_context *context, uint32_t code, uint32
     return false;
 }
 
+/* The first argument of a command is number 0. */
+static inline bool dpvm_require(struct dpvm_context *context, bool is_valid, unsigned argument)
+{
+    return is_valid || dpvm_fail(context, DPVM_FAULT_BAD_ARGUMENT, argument, 0);
+}
+
+static inline bool dpvm_require_aligned(struct dpvm_context *context, uint64_t address,
+                                        unsigned alignment)
+{
+    return address % alignment == 0 || dpvm_fail(context, DPVM_FAULT_MISALIGNED, 0, address);
+}
+
+/* Each stage has its own bindings, but all share the outputs and the conditional buffer. */
+static inline struct dpvm_binding *dpvm_binding(struct dpvm_context *context, enum dpvm_stage stage,
+                                                enum dpvm_slot slot)
+{
+    bool is_shared = slot >= DPVM_SLOT_OUTPUT && slot <= DPVM_SLOT_CONDITIONAL;
+    return &context->pipeline.bindings[is_shared ? DPVM_STAGE_COMPUTE : stage][slot];
+}
+
 /* device.c */
 void dpvm_report(const struct dpvm_device *device, const struct dpvm_event *event);
 void dpvm_advise(const struct dpvm_device *device, enum dpvm_advice advice);
@@ -138,3 +162,8 @@ uint32_t dpvm_context_state(const struct dpvm_context *context);
 bool dpvm_execute(struct dpvm_context *context, const union dpvm_command *command);
 bool dpvm_launch_domain(struct dpvm_context *context);
 bool dpvm_launch_grid(struct dpvm_context *context, uint32_t x, uint32_t y, uint32_t z);
+
+/* The steps of a launch, which a draw takes for each of its stages. */
+bool dpvm_launch_prepare(struct dpvm_context *context, struct dpvm_launch *launch);
+bool dpvm_launch_run(struct dpvm_context *context, const struct dpvm_launch *launch);
+void dpvm_launch_note_writes(struct dpvm_context *context, const struct dpvm_launch *launch);

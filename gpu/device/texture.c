@@ -1,33 +1,10 @@
-/* The texture unit: addressing, wrapping and filtering. */
+/* The texture unit's addressing: reads and writes elements by their integer coordinates. */
 #include "gpu/device/texture.h"
 
 #include "gpu/device/access.h"
-#include "gpu/device/format.h"
 #include "gpu/device/numbers.h"
-
-/* The four elements around a point, in the order in which fetch4 returns them. */
-enum corner {
-    RIGHT,
-    BELOW,
-    BELOW_RIGHT,
-    HERE,
-    CORNERS
-};
-static const struct {
-    int dx;
-    int dy;
-} CORNER[CORNERS] = {[RIGHT] = {1, 0}, [BELOW] = {0, 1}, [BELOW_RIGHT] = {1, 1}, [HERE] = {0, 0}};
-
-/* An element is 1, 2, 4, 8 or 16 bytes. Constant sizes let each copy be a single move. */
-static void read_element(const uint8_t *element, uint32_t bytes, struct dpvm_row *words, int lane)
-{
-    if (bytes == 1)
-        words[0].lane[lane].u = *element;
-    else if (bytes == 2)
-        words[0].lane[lane].u = *(const uint16_t *)element;
-    for (uint32_t i = 0; i < bytes / sizeof(uint32_t); i++)
-        words[i].lane[lane].u = ((const uint32_t *)element)[i];
-}
+#include "gpu/device/texels.h"
+#include "gpu/device/wide.h"
 
 static void write_element(uint8_t *element, uint32_t bytes, const struct dpvm_row *words, int lane)
 {
@@ -50,85 +27,86 @@ static void write_channels(uint8_t *element, const struct dpvm_format_info *form
     }
 }
 
+/* Gives each lane its element's byte offset, and returns the lanes that are inside the surface. */
+static uint32_t find_offsets(const struct dpvm_view *view, const struct dpvm_row *x,
+                             const struct dpvm_row *y, struct dpvm_row *restrict offsets)
+{
+    const struct dpvm_surface surface = view->surface;
+    const uint32_t bytes = view->format->bytes;
+    uint32_t inside = 0;
+
+    /* A negative coordinate looks huge, so it is outside too. */
+    FOR_ALL_LANES (lane) {
+        uint32_t i = x->lane[lane].u;
+        uint32_t j = y->lane[lane].u;
+        offsets->lane[lane].u = dpvm_element_index(surface.tiling, surface.pitch, i, j) * bytes;
+        inside |= (uint32_t)((i < surface.width) & (j < surface.height)) << lane;
+    }
+    return inside;
+}
+
+void dpvm_elements_load(const struct dpvm_view *view, const struct dpvm_row *offsets,
+                        uint32_t inside, struct dpvm_row *channels, uint32_t lanes)
+{
+    DPVM_PREFER_WIDE(dpvm_elements_load, view, offsets, inside, channels, lanes);
+    static const struct dpvm_row zeroes[DPVM_COMPONENTS];
+    const uint32_t bytes = view->format->bytes;
+    const uint8_t *base = view->base;
+    struct dpvm_row words[DPVM_COMPONENTS] = {0};
+    struct dpvm_row decoded[DPVM_COMPONENTS];
+
+    FOR_EACH_LANE (lane, inside)
+        read_element(base + offsets->lane[lane].u, bytes, words, lane);
+    dpvm_format_decode(view->format, words, decoded);
+
+    deliver(channels, decoded, inside);
+    if (inside != lanes)
+        deliver(channels, zeroes, lanes & ~inside);
+}
+
 void dpvm_surface_load(const struct dpvm_view *view, const struct dpvm_row *x,
                        const struct dpvm_row *y, struct dpvm_row *channels, uint32_t lanes,
                        struct dpvm_tally *tally)
 {
-    struct dpvm_row words[DPVM_COMPONENTS] = {0};
-    struct dpvm_row decoded[DPVM_COMPONENTS];
-    uint32_t outside = 0;
+    DPVM_PREFER_WIDE(dpvm_surface_load, view, x, y, channels, lanes, tally);
+    struct dpvm_row offsets;
+    uint32_t inside = lanes & find_offsets(view, x, y, &offsets);
 
-    FOR_EACH_LANE (lane, lanes) {
-        const uint8_t *element = dpvm_element_at(view, x->lane[lane].u, y->lane[lane].u);
-        if (element)
-            read_element(element, view->format->bytes, words, lane);
-        else
-            outside |= 1U << lane;
-    }
-
-    dpvm_format_decode(view->format, words, decoded);
-    FOR_EACH_LANE (lane, lanes)
-        for (int channel = 0; channel < DPVM_COMPONENTS; channel++)
-            channels[channel].lane[lane].u =
-                outside >> lane & 1 ? 0 : decoded[channel].lane[lane].u;
-
+    dpvm_elements_load(view, &offsets, inside, channels, lanes);
     dpvm_count_accesses(tally, view, DPVM_FOR_READING, view->format->bytes,
-                        __builtin_popcount(lanes & ~outside), __builtin_popcount(outside));
+                        __builtin_popcount(inside), __builtin_popcount(lanes & ~inside));
 }
 
 void dpvm_surface_store(const struct dpvm_view *view, const struct dpvm_row *x,
                         const struct dpvm_row *y, const struct dpvm_row *channels, uint32_t written,
                         uint32_t lanes, struct dpvm_tally *tally)
 {
+    DPVM_PREFER_WIDE(dpvm_surface_store, view, x, y, channels, written, lanes, tally);
+
     /* Copies, so that the compiler knows that the stores below cannot change them. */
     const struct dpvm_format_info format = *view->format;
-    struct dpvm_view target = *view;
-    target.format = &format;
+    uint8_t *base = view->base;
 
+    struct dpvm_row offsets;
     struct dpvm_row words[DPVM_COMPONENTS];
+    uint32_t inside = lanes & find_offsets(view, x, y, &offsets);
     uint32_t all = dpvm_low_bits(format.channels);
-    uint32_t inside = 0;
-    uint32_t outside = 0;
 
     dpvm_format_encode(view->format, channels, words);
-    FOR_EACH_LANE (lane, lanes) {
-        uint8_t *element = dpvm_element_at(&target, x->lane[lane].u, y->lane[lane].u);
-        if (element && (written & all) == all)
-            write_element(element, format.bytes, words, lane);
-        else if (element)
-            write_channels(element, view->format, written, words, lane);
-        inside += element != NULL;
-        outside += element == NULL;
+    if ((written & all) != all) {
+        FOR_EACH_LANE (lane, inside)
+            write_channels(base + offsets.lane[lane].u, &format, written, words, lane);
+    } else if (format.bytes == sizeof(uint32_t)) { /* the usual size gets a loop of its own */
+        FOR_EACH_LANE (lane, inside)
+            write_element(base + offsets.lane[lane].u, sizeof(uint32_t), words, lane);
+    } else {
+        FOR_EACH_LANE (lane, inside)
+            write_element(base + offsets.lane[lane].u, format.bytes, words, lane);
     }
 
-    uint32_t bytes = __builtin_popcount(written & all) * format.bits / 8;
-    dpvm_count_accesses(tally, view, DPVM_FOR_WRITING, bytes, inside, outside);
-}
-
-/* Each lane's two columns and two rows around a point. */
-struct footprint {
-    struct dpvm_row x[2];
-    struct dpvm_row y[2];
-};
-
-static void load_corners(const struct dpvm_view *view, const struct footprint *footprint,
-                         struct dpvm_row corners[CORNERS][DPVM_COMPONENTS], uint32_t lanes,
-                         struct dpvm_tally *tally)
-{
-    for (int i = 0; i < CORNERS; i++)
-        dpvm_surface_load(view, &footprint->x[CORNER[i].dx], &footprint->y[CORNER[i].dy],
-                          corners[i], lanes, tally);
-}
-
-static void fetch4(const struct dpvm_view *view, const struct footprint *footprint,
-                   struct dpvm_row *channels, uint32_t lanes, struct dpvm_tally *tally)
-{
-    struct dpvm_row corners[CORNERS][DPVM_COMPONENTS];
-
-    load_corners(view, footprint, corners, lanes, tally);
-    FOR_EACH_LANE (lane, lanes)
-        for (int i = 0; i < CORNERS; i++)
-            channels[i].lane[lane] = corners[i][0].lane[lane];
+    dpvm_count_accesses(tally, view, DPVM_FOR_WRITING,
+                        __builtin_popcount(written & all) * format.bits / 8,
+                        __builtin_popcount(inside), __builtin_popcount(lanes & ~inside));
 }
 
 void dpvm_texture_fetch(const struct dpvm_view *view, const struct dpvm_row *x,
@@ -140,78 +118,64 @@ void dpvm_texture_fetch(const struct dpvm_view *view, const struct dpvm_row *x,
         return;
     }
 
-    struct footprint footprint = {.x = {*x}, .y = {*y}};
-    for (int lane = 0; lane < DPVM_LANES; lane++) {
-        footprint.x[1].lane[lane].u = x->lane[lane].u + 1;
-        footprint.y[1].lane[lane].u = y->lane[lane].u + 1;
-    }
-    fetch4(view, &footprint, channels, lanes, tally);
-}
-
-static uint32_t wrap(int32_t index, int32_t size, bool repeat)
-{
-    if (repeat)
-        return (index % size + size) % size;
-    return index < 0 ? 0 : index < size ? index : size - 1;
-}
-
-/* Along one axis: the element at or before each coordinate, the next, and how far between them. */
-static void locate(const struct dpvm_row *coordinate, uint32_t size, float shift, bool repeat,
-                   struct dpvm_row pair[2], struct dpvm_row *fraction, uint32_t lanes)
-{
-    FOR_EACH_LANE (lane, lanes) {
-        float scaled = coordinate->lane[lane].f * (float)size - shift;
-        float position = __builtin_isnan(scaled) ? 0 : dpvm_clamp(scaled, -0x1p30F, 0x1p30F);
-        float whole = __builtin_floorf(position);
-
-        pair[0].lane[lane].u = wrap((int32_t)whole, size, repeat);
-        pair[1].lane[lane].u = wrap((int32_t)whole + 1, size, repeat);
-        fraction->lane[lane].f = position - whole;
-    }
-}
-
-static float mix(float from, float to, float fraction)
-{
-    return from + (to - from) * fraction;
-}
-
-void dpvm_texture_sample(const struct dpvm_view *view, const struct dpvm_row *u,
-                         const struct dpvm_row *v, struct dpvm_row *channels, uint32_t lanes,
-                         struct dpvm_tally *tally)
-{
-    enum dpvm_encoding encoding = view->format->encoding;
-    bool gathers = view->sampling & DPVM_SAMPLE_FETCH4;
-    bool blends =
-        (view->sampling & DPVM_SAMPLE_BILINEAR) && encoding != DPVM_UINT && encoding != DPVM_SINT;
-
-    /* An element's centre is half a step in, so the four around a point start half a step back. */
-    float shift = gathers || blends ? 0.5F : 0;
-    struct footprint footprint;
-    struct dpvm_row across;
-    struct dpvm_row down;
-    locate(u, view->surface.width, shift, view->sampling & DPVM_SAMPLE_REPEAT_X, footprint.x,
-           &across, lanes);
-    locate(v, view->surface.height, shift, view->sampling & DPVM_SAMPLE_REPEAT_Y, footprint.y,
-           &down, lanes);
-
-    if (gathers) {
-        fetch4(view, &footprint, channels, lanes, tally);
-        return;
-    }
-    if (!blends) {
-        dpvm_surface_load(view, footprint.x, footprint.y, channels, lanes, tally);
-        return;
+    struct dpvm_row columns[2] = {*x};
+    struct dpvm_row rows[2] = {*y};
+    FOR_ALL_LANES (lane) {
+        columns[1].lane[lane].u = x->lane[lane].u + 1;
+        rows[1].lane[lane].u = y->lane[lane].u + 1;
     }
 
-    struct dpvm_row corners[CORNERS][DPVM_COMPONENTS];
-    load_corners(view, &footprint, corners, lanes, tally);
-    FOR_EACH_LANE (lane, lanes) {
-        for (int c = 0; c < DPVM_COMPONENTS; c++) {
-            float right = across.lane[lane].f;
-            float upper = mix(corners[HERE][c].lane[lane].f, corners[RIGHT][c].lane[lane].f, right);
-            float lower =
-                mix(corners[BELOW][c].lane[lane].f, corners[BELOW_RIGHT][c].lane[lane].f, right);
-            channels[c].lane[lane].u = dpvm_float_result(mix(upper, lower, down.lane[lane].f));
+    struct dpvm_row corner[DPVM_COMPONENTS] = {0};
+    struct dpvm_row gathered[CORNERS];
+    for (int i = 0; i < CORNERS; i++) {
+        dpvm_surface_load(view, &columns[CORNER[i].dx], &rows[CORNER[i].dy], corner, lanes, tally);
+        gathered[i] = corner[0];
+    }
+    deliver(channels, gathered, lanes);
+}
+
+/* Each level is a surface of its own, so the lanes go level by level. */
+static void fetch_levels(const struct dpvm_view *view, const struct dpvm_row *x,
+                         const struct dpvm_row *y, const struct dpvm_row *levels,
+                         struct dpvm_row *channels, uint32_t lanes, struct dpvm_tally *tally)
+{
+    while (lanes) {
+        uint32_t level = levels->lane[__builtin_ctz(lanes)].u;
+        uint32_t same = 0;
+        FOR_EACH_LANE (lane, lanes)
+            same |= (uint32_t)(levels->lane[lane].u == level) << lane;
+
+        struct dpvm_view part = *view;
+        if (level < view->surface.levels) {
+            part.surface = dpvm_surface_level(&view->surface, level);
+            part.base += part.surface.address - view->surface.address;
+        } else {
+            part.surface.width = 0;
         }
+        dpvm_texture_fetch(&part, x, y, channels, same, tally);
+        lanes &= ~same;
+    }
+}
+
+void dpvm_texture_read(const struct dpvm_view *view, enum dpvm_opcode opcode,
+                       const struct dpvm_row *x, const struct dpvm_row *y, const struct dpvm_row *b,
+                       struct dpvm_row *channels, uint32_t lanes, struct dpvm_tally *tally)
+{
+    switch (opcode) {
+    case DPVM_OP_FETCH_LOD:
+        fetch_levels(view, x, y, b, channels, lanes, tally);
+        break;
+    case DPVM_OP_SAMPLE:
+        dpvm_texture_sample(view, x, y, channels, lanes, tally);
+        break;
+    case DPVM_OP_SAMPLE_LOD:
+        dpvm_texture_sample_lod(view, x, y, b, channels, lanes, tally);
+        break;
+    case DPVM_OP_SAMPLE_BIAS:
+        dpvm_texture_sample_bias(view, x, y, b, channels, lanes, tally);
+        break;
+    default:
+        dpvm_texture_fetch(view, x, y, channels, lanes, tally);
+        break;
     }
 }

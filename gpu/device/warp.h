@@ -11,6 +11,7 @@
 enum dpvm_bank {
     DPVM_BANK_WARP,
     DPVM_BANK_UNIFORM,
+    DPVM_BANK_IO, /* in a draw, the struct dpvm_warp_io that the warp was given */
     DPVM_BANKS
 };
 
@@ -94,10 +95,17 @@ static inline struct dpvm_row *dpvm_warp_row(const struct dpvm_warp *warp,
     return (struct dpvm_row *)(warp->banks[name.bank] + name.offset);
 }
 
+/* NULL unless the warp is part of a draw. */
+static inline struct dpvm_warp_io *dpvm_warp_io(const struct dpvm_warp *warp)
+{
+    return (struct dpvm_warp_io *)warp->banks[DPVM_BANK_IO];
+}
+
 /* decode.c. dpvm_decode() returns false if there is no memory. */
 bool dpvm_decode(struct dpvm_decoded *decoded, const struct dpvm_launch *launch);
 void dpvm_decoded_release(struct dpvm_decoded *decoded);
-struct dpvm_row_name dpvm_scalar_row(uint32_t scalar);
+struct dpvm_row_name dpvm_scalar_row(uint32_t scalar); /* in a compute program */
+struct dpvm_row_name dpvm_program_row(const struct dpvm_program *program, uint32_t scalar);
 struct dpvm_row_name dpvm_predicate_row(uint32_t predicate);
 
 /* interpreter.c */
@@ -105,6 +113,10 @@ struct dpvm_row_name dpvm_predicate_row(uint32_t predicate);
 /* Sets up group `number` in decoded->group_bytes of memory from the platform's allocator. */
 struct dpvm_group *dpvm_group_start(const struct dpvm_decoded *decoded, void *memory,
                                     uint64_t number, struct dpvm_tally *tally);
+
+/* The same for a draw, where a group is one warp. As it finishes, it sets io->kept. */
+struct dpvm_group *dpvm_group_start_shading(const struct dpvm_decoded *decoded, void *memory,
+                                            struct dpvm_warp_io *io, struct dpvm_tally *tally);
 
 /* The lanes in which a running warp's next instruction will take effect. */
 uint32_t dpvm_warp_chosen_lanes(const struct dpvm_warp *warp);

@@ -65,6 +65,7 @@ void dpvm_bind_uniforms(struct dpvm_commands *commands, const struct dpvm_kernel
 {
     const struct dpvm_memory *const *bound = kernel->bound;
 
+    dpvm_enter_stage(commands, kernel);
     dpvm_cmd_set_constf_fmt(commands, bound[DPVM_SLOT_FLOAT_CONSTANTS]->address,
                             DPVM_FLOAT_CONSTANTS);
     dpvm_cmd_set_consti_fmt(commands, bound[DPVM_SLOT_INT_CONSTANTS]->address, DPVM_INT_CONSTANTS);
@@ -78,6 +79,7 @@ void dpvm_bind_uniforms(struct dpvm_commands *commands, const struct dpvm_kernel
         if (block)
             dpvm_cmd_set_buffer(commands, i, block->address, block->bytes);
     }
+    dpvm_leave_stage(commands, kernel);
 }
 
 int dpvm_set_push_constants(struct dpvm_kernel *kernel, const void *block, size_t bytes)

@@ -95,7 +95,7 @@ int dpvm_free_commands(struct dpvm_commands *commands);
 
 /* Kernels */
 
-/* From an ELF file's bytes, which are copied, or from its path. */
+/* From the bytes of a file (ELF, or optimised SPIR-V), which are copied, or from its path. */
 struct dpvm_kernel *dpvm_load_kernel(struct dpvm_connection *connection, const void *file,
                                      size_t bytes);
 struct dpvm_kernel *dpvm_load_kernel_file(struct dpvm_connection *connection, const char *path);
@@ -109,6 +109,10 @@ void dpvm_bind_kernel(struct dpvm_commands *commands, const struct dpvm_kernel *
 
 /* The same for the uniforms alone, when the program is still bound. */
 void dpvm_bind_uniforms(struct dpvm_commands *commands, const struct dpvm_kernel *kernel);
+
+/* Binds all the programs of a draw. `geometry` may be NULL. docs/graphics.md has the rest. */
+void dpvm_bind_stages(struct dpvm_commands *commands, const struct dpvm_kernel *vertex,
+                      const struct dpvm_kernel *geometry, const struct dpvm_kernel *fragment);
 
 /* Resources */
 

@@ -59,6 +59,8 @@ void dpvm_print_counters(FILE *to, const struct dpvm_memory *results)
 {
     const uint64_t *values = results->data;
 
+    /* The counters of units that most kernels never use appear only when they have counted. */
     for (uint32_t i = 0; values && i < counters_in(results); i++)
-        fprintf(to, "%-20s %14" PRIu64 "\n", dpvm_counter_table[i].name, values[i]);
+        if (i < DPVM_COUNTER_VERTICES_SHADED || values[i] > 0)
+            fprintf(to, "%-20s %14" PRIu64 "\n", dpvm_counter_table[i].name, values[i]);
 }

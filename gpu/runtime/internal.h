@@ -63,6 +63,10 @@ void *dpvm_out_of_memory(void);
 void dpvm_forget_allocations(struct dpvm_connection *connection);
 void dpvm_forget_kernels(struct dpvm_connection *connection);
 
+/* kernel.c. Put around the commands that bind something for a kernel, in case it is a draw's. */
+void dpvm_enter_stage(struct dpvm_commands *commands, const struct dpvm_kernel *kernel);
+void dpvm_leave_stage(struct dpvm_commands *commands, const struct dpvm_kernel *kernel);
+
 /* resources.c */
 bool dpvm_list_resources(struct dpvm_kernel *kernel);
 

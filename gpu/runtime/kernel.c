@@ -159,11 +159,39 @@ const struct dpvm_elf *dpvm_kernel_elf(const struct dpvm_kernel *kernel)
     return &kernel->elf;
 }
 
+void dpvm_enter_stage(struct dpvm_commands *commands, const struct dpvm_kernel *kernel)
+{
+    if (kernel->elf.program->stage != DPVM_STAGE_COMPUTE)
+        dpvm_cmd_select_stage(commands, kernel->elf.program->stage);
+}
+
+void dpvm_leave_stage(struct dpvm_commands *commands, const struct dpvm_kernel *kernel)
+{
+    if (kernel->elf.program->stage != DPVM_STAGE_COMPUTE)
+        dpvm_cmd_select_stage(commands, DPVM_STAGE_COMPUTE);
+}
+
 void dpvm_bind_kernel(struct dpvm_commands *commands, const struct dpvm_kernel *kernel)
 {
     const struct dpvm_memory *program = kernel->owned[DPVM_SLOT_PROGRAM];
 
+    dpvm_enter_stage(commands, kernel);
     dpvm_cmd_set_inst_fmt(commands, program->address, program->bytes);
     dpvm_cmd_inv_inst_cache(commands);
+    dpvm_leave_stage(commands, kernel);
     dpvm_bind_uniforms(commands, kernel);
+}
+
+void dpvm_bind_stages(struct dpvm_commands *commands, const struct dpvm_kernel *vertex,
+                      const struct dpvm_kernel *geometry, const struct dpvm_kernel *fragment)
+{
+    if (geometry) {
+        dpvm_bind_kernel(commands, geometry);
+    } else {
+        dpvm_cmd_select_stage(commands, DPVM_STAGE_GEOMETRY);
+        dpvm_cmd_set_inst_fmt(commands, 0, 0);
+        dpvm_cmd_select_stage(commands, DPVM_STAGE_COMPUTE);
+    }
+    dpvm_bind_kernel(commands, vertex);
+    dpvm_bind_kernel(commands, fragment);
 }

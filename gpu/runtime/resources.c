@@ -141,7 +141,9 @@ int dpvm_bind_buffer(struct dpvm_commands *commands, const struct dpvm_kernel *k
     if (!buffer)
         return DPVM_INVALID;
 
+    dpvm_enter_stage(commands, kernel);
     dpvm_cmd_set_buffer(commands, buffer->slot, memory->address, memory->bytes);
+    dpvm_leave_stage(commands, kernel);
     return DPVM_OK;
 }
 
@@ -152,11 +154,13 @@ int dpvm_bind_surface(struct dpvm_commands *commands, const struct dpvm_kernel *
     if (!resource)
         return DPVM_INVALID;
 
+    dpvm_enter_stage(commands, kernel);
     if (resource->kind == DPVM_KIND_INPUT)
         dpvm_cmd_set_inp_fmt(commands, resource->slot, surface, resource->declared->sampling);
     else if (resource->kind == DPVM_KIND_IMAGE)
         dpvm_cmd_set_image(commands, resource->slot, surface);
     else
         dpvm_cmd_set_out_fmt(commands, resource->slot, surface);
+    dpvm_leave_stage(commands, kernel);
     return DPVM_OK;
 }

@@ -68,7 +68,8 @@ struct dpvm_usage {
     bool names_cond;
     bool writes_cond;
     bool discards;
-    bool emits; /* or cuts */
+    bool differentiates; /* across a quad */
+    bool emits;          /* or cuts */
 };
 
 /* What the check works out about each instruction's place in the control flow. */

@@ -20,6 +20,8 @@ static const struct {
     {DPVM_SLOT_PROGRAM, 1, "the program", DPVM_CMD_SET_INST_FMT},
     {DPVM_SLOT_SHARED, 1, "shared memory", 0},
     {DPVM_SLOT_PRIVATE, 1, "private memory", 0},
+    {DPVM_SLOT_INDICES, 1, "the index buffer", DPVM_CMD_SET_INDICES},
+    {DPVM_SLOT_ATTRIBUTE, DPVM_ATTRIBUTES, "attribute", DPVM_CMD_SET_ATTRIBUTE},
 };
 
 uint32_t dpvm_slot_describe(unsigned slot, char *name, size_t size)

@@ -30,6 +30,7 @@ enum {
     DPVM_TILE_WIDTH = 8,
     DPVM_TILE_HEIGHT = 4,
     DPVM_MAX_SURFACE_SIDE = 65536,
+    DPVM_MAX_LEVELS = 17,
 };
 
 /* The most that any slot, copy or fill can cover. */

@@ -12,7 +12,8 @@ WIDTH, HEIGHT = 20, 13
 SHAPE = f"{WIDTH}x{HEIGHT}"
 COUNT = WIDTH * HEIGHT
 FORMATS = """r16 rgba8 r32f rg32f rgba32f bgra8 r8 rg8 rgba16 rgba8_snorm r16f rg16f rgba16f r32ui
-    rg32ui rgba32ui r8ui rgba8ui r16ui rgba16ui r32i rg32i rgba32i rgba8i rgba16i""".split()
+    rg32ui rgba32ui r8ui rgba8ui r16ui rgba16ui r32i rg32i rgba32i rgba8i rgba16i
+    rgb32f""".split()
 ADDRESS = f"mad.i r0.x, %id.y, {WIDTH}, %id.x \n shl r0.x, r0.x, 4"
 
 

@@ -5,6 +5,7 @@
 
 #include "gpu/spec/counters.h"
 #include "gpu/spec/tables.h"
+#include "tests/unit/draw_commands.h"
 #include "tests/unit/rig.h"
 
 #define assert_floats(actual, ...) \

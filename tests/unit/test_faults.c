@@ -1,7 +1,7 @@
 /* One test for each fault, named after it, that provokes it and checks what is reported. */
 #include <string.h>
 
-#include "tests/unit/rig.h"
+#include "tests/unit/scene.h"
 
 static void assert_says(struct dpvm_fault fault, const char *expected)
 {
@@ -344,6 +344,21 @@ static uint64_t no_time(void *self)
 {
     (void)self;
     return 0;
+}
+
+TEST(WRONG_STAGE)
+{
+    rig_program(PASS_VERTEX);
+    assert_says(launch_to_fault(DPVM_FAULT_WRONG_STAGE), "the program was written for another");
+
+    scene_start(1, 1);
+    scene_program(DPVM_STAGE_FRAGMENT, "nop");
+    dpvm_cmd_draw(COMMANDS, 3, 1, 0, 0);
+    assert_says(rig_run_to_fault(DPVM_FAULT_WRONG_STAGE), "(draw), fragment stage: the program");
+
+    scene_start(1, 1);
+    dpvm_cmd_draw(COMMANDS, 3, 1, 0, 0);
+    assert_says(rig_run_to_fault(DPVM_FAULT_UNBOUND), "attribute 0 is not bound; send set_attr");
 }
 
 TEST(OUT_OF_MEMORY)

@@ -151,5 +151,5 @@ void jit_run_groups(const struct jit_code *code, const struct dpvm_launch *launc
     size_t scratch_bytes =
         runner.group_bytes + (launch->warps_per_group - 1) * runner.warp_stride + warp_bytes;
 
-    dpvm_distribute(launch, &(struct dpvm_group_runner){&runner, scratch_bytes, run_batch}, tally);
+    dpvm_distribute(launch, &(struct dpvm_group_runner){&runner, scratch_bytes, run_batch, NULL}, tally);
 }

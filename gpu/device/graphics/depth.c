@@ -1,0 +1,102 @@
+/*
+ * The depth test, which is the conditional unit with a fragment's depth for v. It takes one quad
+ * at a time, because the next may lie on the same pixels.
+ */
+#include "gpu/device/graphics/draw.h"
+#include "gpu/device/output.h"
+
+static inline uint32_t compare(enum dpvm_test test, float4 depth, float4 stored)
+{
+    uint32_t less = signs_of(depth < stored);
+    uint32_t equal = signs_of(depth == stored);
+    uint32_t more = signs_of(depth > stored);
+
+    switch (test) {
+    case DPVM_TEST_NEVER:
+        return 0;
+    case DPVM_TEST_LESS:
+        return less;
+    case DPVM_TEST_LESS_EQUAL:
+        return less | equal;
+    case DPVM_TEST_EQUAL:
+        return equal;
+    case DPVM_TEST_GREATER_EQUAL:
+        return more | equal;
+    case DPVM_TEST_GREATER:
+        return more;
+    case DPVM_TEST_NOT_EQUAL:
+        return equal ^ WHOLE_QUAD;
+    default:
+        return WHOLE_QUAD;
+    }
+}
+
+/* Returns the lanes that pass. */
+static inline uint32_t test_quad(const struct dpvm_launch *launch, const struct quad *quad,
+                                 float4 depth, uint32_t lanes)
+{
+    const struct dpvm_view *view = &launch->views[DPVM_SLOT_CONDITIONAL];
+    const struct dpvm_surface *surface = &view->surface;
+    if (!view->base)
+        return launch->output.test == DPVM_TEST_ALWAYS ? lanes : 0;
+
+    /* A lane beyond the buffer is never covered. It stands on its neighbour, which stores last. */
+    uint32_t row = surface->tiling == DPVM_TILED ? DPVM_TILE_WIDTH : surface->pitch;
+    uint32_t right = quad->x + 1U < surface->width;
+    float *upper =
+        (float *)view->base + dpvm_element_index(surface->tiling, surface->pitch, quad->x, quad->y);
+    float *lower = quad->y + 1U < surface->height ? upper + row : upper;
+
+    float4 stored = {upper[0], upper[right], lower[0], lower[right]};
+    uint32_t passed = lanes & compare(launch->output.test, depth, stored);
+
+    if (launch->output.store_value) {
+        stored = choose(passed, depth, stored);
+        lower[right] = stored[3];
+        lower[0] = stored[2];
+        upper[right] = stored[1];
+        upper[0] = stored[0];
+    }
+    return passed;
+}
+
+static void tally_traffic(struct dpvm_worker *worker, uint32_t tested, uint32_t passed)
+{
+    if (dpvm_output_compares(worker->launch))
+        tally_add(worker, DPVM_COUNTER_BYTES_READ, __builtin_popcount(tested) * sizeof(float));
+    if (worker->launch->output.store_value)
+        tally_add(worker, DPVM_COUNTER_BYTES_WRITTEN, __builtin_popcount(passed) * sizeof(float));
+}
+
+void dpvm_test_early(struct tile *tile)
+{
+    const struct dpvm_launch *launch = &tile->draw->fragment;
+
+    for (struct quad *quad = tile->queue; quad < tile->queue + tile->queued; quad++) {
+        uint32_t passed = test_quad(launch, quad, depth_at(quad), quad->covered);
+
+        if (launch->counting) {
+            tally_add(tile->worker, DPVM_COUNTER_FAILED_EARLY,
+                      __builtin_popcount(quad->covered & ~passed));
+            tally_traffic(tile->worker, quad->covered, passed);
+        }
+        quad->covered = passed;
+    }
+}
+
+uint32_t dpvm_test_late(const struct tile *tile, uint32_t lanes)
+{
+    const struct dpvm_launch *launch = &tile->draw->fragment;
+    const float4 *depths = quads_of(&tile->worker->io.cond);
+    uint32_t passed = 0;
+
+    for (uint32_t i = 0; i < tile->packed; i++) {
+        uint32_t first = i * QUAD_LANES;
+        passed |= test_quad(launch, &tile->warp[i], depths[i], lanes >> first & WHOLE_QUAD)
+                  << first;
+    }
+
+    if (launch->counting)
+        tally_traffic(tile->worker, lanes, passed);
+    return passed;
+}
