@@ -26,8 +26,15 @@ struct jit_node *jit_slot_bytes(struct jit_ir *ir, uint32_t slot)
     case DPVM_SLOT_FLOAT_CONSTANTS:
         return jit_constant(ir, DPVM_FLOAT_CONSTANTS * DPVM_COMPONENTS * JIT_WORD_BYTES);
     default:
-        return jit_with(ir, DPVM_OP_AND, JIT_VIEW_INPUT(ir, slot, bytes), -JIT_WORD_BYTES);
+        break;
     }
+
+    struct jit_node *bytes =
+        jit_with(ir, DPVM_OP_AND, JIT_VIEW_INPUT(ir, slot, bytes), -JIT_WORD_BYTES);
+    bytes->range.high = DPVM_MAX_SLOT_BYTES;
+    if (slot >= DPVM_SLOT_BUFFER && slot < DPVM_SLOT_OUTPUT)
+        bytes->range.low = ir->variant->least_bytes[slot - DPVM_SLOT_BUFFER];
+    return bytes;
 }
 
 static struct jit_node *word_after(struct jit_ir *ir, struct jit_node *address, uint32_t words)
@@ -90,8 +97,10 @@ static struct jit_node *all_inside(struct jit_ir *ir, uint32_t slot, struct jit_
 static struct shortcut suppose_consecutive(struct jit_ir *ir, struct jit_node *address,
                                            uint32_t count)
 {
-    uint32_t alignment = 1U << jit_min(address->range.zero_bits, MOST_STRIDE_BITS);
-    uint32_t stride = jit_max(count * JIT_WORD_BYTES, alignment);
+    if (address->range.zero_bits > MOST_STRIDE_BITS)
+        return (struct shortcut){jit_constant(ir, 0), jit_constant(ir, 0)};
+
+    uint32_t stride = jit_max(count * JIT_WORD_BYTES, 1U << address->range.zero_bits);
     struct jit_pattern supposed = {.base =
                                        jit_node(ir, JIT_LEADER, JIT_STEPPED, address, NULL, NULL)};
 
@@ -122,7 +131,9 @@ static void load_vectors(struct jit_ir *ir, uint32_t slot, struct jit_node *addr
     enum jit_shape shape = address->shape == JIT_UNIFORM ? JIT_UNIFORM : JIT_VARYING;
 
     for (uint32_t i = 0; i < count; i++) {
-        values[i] = jit_node(ir, JIT_LOAD, shape, word_after(ir, address, i), NULL, NULL);
+        values[i] = jit_node(ir, JIT_LOAD, shape, address, NULL, NULL);
+        values[i]->value = i;
+        values[i]->words = count;
         values[i]->slot = slot;
     }
 }
@@ -182,12 +193,10 @@ static void store_vectors(struct jit_ir *ir, uint32_t slot, struct jit_node *add
 static void store_lanes(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
                         struct jit_node *const *values, uint32_t count, struct jit_node *lanes)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        struct jit_node *word = word_after(ir, address, i);
-        struct jit_node *inside =
-            jit_binary(ir, DPVM_OP_AND, lanes, jit_ballot(ir, is_inside(ir, slot, word)));
-        jit_node(ir, JIT_SCATTER, JIT_VARYING, word, values[i], inside)->slot = slot;
-    }
+    jit_put_row(ir, JIT_ROW_X, address);
+    for (uint32_t i = 0; i < count; i++)
+        jit_put_row(ir, JIT_ROW_DATA + i, values[i]);
+    jit_call(ir, jit_unit_scatter, slot + count * DPVM_SLOT_COUNT, lanes);
 }
 
 void jit_store(struct jit_ir *ir, uint32_t slot, struct jit_node *address,

@@ -14,6 +14,7 @@ struct jit_variant {
         uint8_t tiling;
         bool fetch4;
     } surfaces[DPVM_SLOT_CONDITIONAL];
+    uint32_t least_bytes[DPVM_BUFFERS]; /* each buffer's size, rounded far down */
 };
 
 /* The rows in which operands go to a C function, and results come back. */
@@ -28,8 +29,9 @@ enum jit_row {
 struct jit_group {
     const struct dpvm_launch *launch;
     struct dpvm_tally *tally;
+    struct jit_warp *warp; /* the one that is calling a unit */
     struct dpvm_place place;
-    uint32_t zero;
+    uint32_t zero; /* what a load outside its slot reads */
     uint64_t counters[DPVM_COUNTER_COUNT];
     uint64_t outside[DPVM_SLOT_COUNT]; /* how many accesses missed each slot */
     struct dpvm_row rows[JIT_ROWS];
@@ -94,6 +96,7 @@ void jit_run_groups(const struct jit_code *code, const struct dpvm_launch *launc
 
 /* units.c: what compiled code leaves to the device. `at` is the instruction's number. */
 typedef void jit_unit(struct jit_group *group, uint32_t at, uint32_t lanes);
+jit_unit jit_unit_scatter; /* its `at` is a slot, plus DPVM_SLOT_COUNT for each word of a lane */
 jit_unit jit_unit_shuffle;
 jit_unit jit_unit_atomic;
 jit_unit jit_unit_copy;

@@ -7,7 +7,8 @@
 #include "gpu/device/alu.h"
 
 enum {
-    LONG_ODDS = 100
+    LONG_ODDS = 100,
+    LONGEST_RUN = 16, /* varying nodes; in a longer one, the CPU could not overlap the parts */
 };
 
 static void call_alu(struct jit_emitter *e, const struct jit_node *node)
@@ -32,6 +33,8 @@ static void call_unit(struct jit_emitter *e, const struct jit_node *node)
     LLVMValueRef arguments[] = {emit_field(e, JIT_GROUP, 0), emit_word(e, node->value),
                                 emit_bits(e, node->operands[0], 0, JIT_UNIFORM)};
 
+    emit_store(e, emit_field(e, JIT_WARP, 0),
+               emit_field(e, JIT_GROUP, offsetof(struct jit_group, warp)));
     emit_call(e, (uintptr_t)node->unit, arguments, 3);
 }
 
@@ -84,9 +87,6 @@ static void emit_node(struct jit_emitter *e, const struct jit_node *node)
         for (uint32_t part = 0; part < e->parts; part++)
             emit_store_pattern(e, node, part);
         break;
-    case JIT_SCATTER:
-        emit_scatter(e, node);
-        break;
     case JIT_CALL:
         call_unit(e, node);
         break;
@@ -103,6 +103,34 @@ static void emit_node(struct jit_emitter *e, const struct jit_node *node)
             for (uint32_t part = 0; part < emit_part_count(e, node); part++)
                 emit_define(e, node, part, compute(e, node, part));
     }
+}
+
+static bool is_needed(const struct jit_node *node)
+{
+    return node->live && !jit_floats(node);
+}
+
+/*
+ * Emits a load or some arithmetic, and the arithmetic that follows it, for one part after another.
+ * Only one part's temporary values are then in registers at a time. Returns the next node.
+ */
+static const struct jit_node *emit_run(struct jit_emitter *e, const struct jit_node *first)
+{
+    const struct jit_node *end = first + 1;
+    int length = 1;
+
+    for (; end < e->block->end && length < LONGEST_RUN; end++) {
+        bool is_scalar_load = end->op == JIT_LOAD && end->shape == JIT_UNIFORM;
+        if (is_needed(end) && !jit_is_native(end) && !is_scalar_load)
+            break;
+        length += is_needed(end) && end->shape == JIT_VARYING;
+    }
+
+    for (uint32_t part = 0; part < e->parts; part++)
+        for (const struct jit_node *node = first; node < end; node++)
+            if (is_needed(node) && part < emit_part_count(e, node))
+                emit_define(e, node, part, compute(e, node, part));
+    return end;
 }
 
 static void emit_jump(struct jit_emitter *e, const struct jit_block *block)
@@ -145,9 +173,14 @@ static void emit_block(struct jit_emitter *e, const struct jit_block *block)
 {
     e->block = block;
     LLVMPositionBuilderAtEnd(e->builder, e->blocks[block->number]);
-    for (const struct jit_node *node = block->first; node < block->end; node++)
-        if (node->live && !jit_floats(node))
-            emit_node(e, node);
+    for (const struct jit_node *node = block->first; node < block->end;) {
+        if (!is_needed(node))
+            node++;
+        else if (jit_is_native(node) || node->op == JIT_LOAD)
+            node = emit_run(e, node);
+        else
+            emit_node(e, node++);
+    }
 
     if (block->ending == JIT_JUMP)
         emit_jump(e, block);
@@ -184,11 +217,12 @@ static void emit_entry(struct jit_emitter *e)
                         e->blocks[block->next[0]->number]);
 }
 
-static void add_attribute(struct jit_emitter *e, LLVMAttributeIndex index, const char *name)
+static void add_attribute(struct jit_emitter *e, LLVMAttributeIndex index, const char *name,
+                          uint64_t value)
 {
     unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
 
-    LLVMAddAttributeAtIndex(e->function, index, LLVMCreateEnumAttribute(e->context, kind, 0));
+    LLVMAddAttributeAtIndex(e->function, index, LLVMCreateEnumAttribute(e->context, kind, value));
 }
 
 static void emit_function(struct jit_emitter *e)
@@ -199,9 +233,15 @@ static void emit_function(struct jit_emitter *e)
         parameters[i] = LLVMPointerType(e->byte, 0);
     e->function = LLVMAddFunction(e->module, JIT_FUNCTION_NAME,
                                   LLVMFunctionType(e->word, parameters, JIT_PARAMETERS, false));
-    add_attribute(e, LLVMAttributeFunctionIndex, "nounwind");
+    add_attribute(e, LLVMAttributeFunctionIndex, "nounwind", 0);
+
+    /* Scheduling for a particular CPU makes compiling slower, and running no faster. */
+    LLVMAddTargetDependentFunctionAttr(e->function, "tune-cpu", "generic");
+
+    /* Only with a frame pointer will LLVM align its spills; otherwise many cross a cache line. */
+    LLVMAddTargetDependentFunctionAttr(e->function, "frame-pointer", "all");
     for (int i = 0; i < JIT_PARAMETERS; i++)
-        add_attribute(e, 1 + i, "noalias");
+        add_attribute(e, 1 + i, "noalias", 0);
 
     LLVMAppendBasicBlockInContext(e->context, e->function, "entry");
     for (const struct jit_block *block = e->ir->first_block; block; block = block->following)

@@ -84,33 +84,35 @@ static int32_t next_word(const struct jit_emitter *e, const struct footprint *fo
     return next;
 }
 
-/* Covers the words with vectors where several are close, and broadcasts those that are alone. */
+/*
+ * Covers the words with vectors where several are close, and broadcasts those that are alone.
+ * The x and the y of a pair choose the same vectors, so those are loaded only once.
+ */
 LLVMValueRef emit_load_pattern(struct jit_emitter *e, const struct jit_node *node, uint32_t part)
 {
     struct footprint footprint = footprint_of(e, node, part);
     int32_t width = e->width;
-    int32_t last_start = footprint.last - width + 1; /* nothing beyond the lanes may be read */
-    LLVMValueRef result = NULL;
+    int32_t which = node->value;
+    int32_t last_start = footprint.last + node->words - width; /* nothing beyond may be read */
+    LLVMValueRef result = LLVMGetUndef(e->vector);
 
     if (node->shape == JIT_UNIFORM)
-        return emit_load(e, e->word, word_of(e, &footprint, footprint.first));
+        return emit_load(e, e->word, word_of(e, &footprint, footprint.first + which));
 
     for (int32_t word = footprint.first; word != NO_WORD;) {
-        bool is_alone =
-            last_start < footprint.first || next_word(e, &footprint, word + 1) >= word + width;
-        int32_t start = is_alone || word < last_start ? word : last_start;
-        int32_t end = start + (is_alone ? 1 : width);
+        bool is_alone = last_start < footprint.first ||
+                        next_word(e, &footprint, word + 1) + (int64_t)which >= word + width;
+        int32_t start = is_alone ? word + which : word < last_start ? word : last_start;
+        int32_t end = start + (is_alone ? 1 : width) - which;
         LLVMValueRef loaded =
             emit_load(e, is_alone ? e->word : e->vector, word_of(e, &footprint, start));
-        if (is_alone)
-            loaded = emit_splat(e, loaded);
 
         uint32_t from[DPVM_LANES];
         for (int32_t i = 0; i < width; i++) {
             bool is_here = footprint.words[i] >= word && footprint.words[i] < end;
-            from[i] = !is_here ? i : width + (is_alone ? i : footprint.words[i] - start);
+            from[i] = !is_here ? i : width + (is_alone ? i : footprint.words[i] + which - start);
         }
-        result = emit_shuffle(e, result ? result : LLVMGetUndef(e->vector), loaded, from, width);
+        result = emit_shuffle(e, result, is_alone ? emit_splat(e, loaded) : loaded, from, width);
         word = next_word(e, &footprint, end);
     }
     return result;
@@ -136,7 +138,11 @@ void emit_store_pattern(struct jit_emitter *e, const struct jit_node *node, uint
     for (uint32_t i = 0; i < DPVM_COMPONENTS; i++)
         values[i] = i < count ? emit_bits(e, node->operands[1 + i], part, JIT_VARYING)
                               : LLVMGetUndef(e->vector);
-    LLVMValueRef all = emit_concatenate(e, values, count <= 2 ? count : DPVM_COMPONENTS);
+
+    /* A shuffle takes two vectors, so more values than that are joined in pairs. */
+    uint32_t half = count <= 2 ? 1 : 2;
+    LLVMValueRef front = emit_concatenate(e, values, half);
+    LLVMValueRef back = emit_concatenate(e, values + half, half);
 
     for (int32_t word = footprint.first; word != NO_WORD;) {
         uint32_t from[DPVM_LANES];
@@ -151,7 +157,7 @@ void emit_store_pattern(struct jit_emitter *e, const struct jit_node *node, uint
         }
 
         uint32_t piece = 1U << (31 - __builtin_clz(run));
-        emit_store(e, emit_shuffle(e, all, all, from, piece), word_of(e, &footprint, word));
+        emit_store(e, emit_shuffle(e, front, back, from, piece), word_of(e, &footprint, word));
         word += piece;
     }
 }
@@ -201,41 +207,4 @@ LLVMValueRef emit_get_row(struct jit_emitter *e, size_t offset, uint32_t part, e
 {
     return emit_load(e, emit_type(e, shape),
                      emit_field(e, JIT_GROUP, offset + part * e->width * JIT_WORD_BYTES));
-}
-
-static LLVMValueRef lane_of_row(struct jit_emitter *e, enum jit_row row, LLVMValueRef lane)
-{
-    LLVMValueRef bytes = LLVMBuildMul(e->builder, lane, emit_word(e, JIT_WORD_BYTES), "");
-
-    return emit_load(e, e->word,
-                     emit_advance(e, emit_field(e, JIT_GROUP, jit_row_offset(row)), bytes));
-}
-
-/* FOR_EACH_LANE, written out. A call would make the function put all its vectors in memory. */
-void emit_scatter(struct jit_emitter *e, const struct jit_node *node)
-{
-    LLVMBuilderRef b = e->builder;
-    LLVMValueRef zero = emit_word(e, 0);
-    LLVMValueRef lanes = emit_bits(e, node->operands[2], 0, JIT_UNIFORM);
-
-    emit_put_row(e, jit_row_offset(JIT_ROW_X), node->operands[0]);
-    emit_put_row(e, jit_row_offset(JIT_ROW_DATA), node->operands[1]);
-
-    LLVMBasicBlockRef before = LLVMGetInsertBlock(b);
-    LLVMBasicBlockRef loop = LLVMAppendBasicBlockInContext(e->context, e->function, "scatter");
-    LLVMBasicBlockRef after = LLVMAppendBasicBlockInContext(e->context, e->function, "");
-    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntNE, lanes, zero, ""), loop, after);
-
-    LLVMPositionBuilderAtEnd(b, loop);
-    LLVMValueRef left = LLVMBuildPhi(b, e->word, "");
-    LLVMValueRef never_zero = LLVMConstInt(LLVMInt1TypeInContext(e->context), 1, false);
-    LLVMValueRef lane = emit_intrinsic(e, "llvm.cttz", (LLVMValueRef[]){left, never_zero}, 2);
-    LLVMValueRef where =
-        word_at(e, node->slot, lane_of_row(e, JIT_ROW_X, lane), &node->operands[0]->range);
-    emit_store(e, lane_of_row(e, JIT_ROW_DATA, lane), where);
-
-    LLVMValueRef rest = LLVMBuildAnd(b, left, LLVMBuildSub(b, left, emit_word(e, 1), ""), "");
-    LLVMAddIncoming(left, (LLVMValueRef[]){lanes, rest}, (LLVMBasicBlockRef[]){before, loop}, 2);
-    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntNE, rest, zero, ""), loop, after);
-    LLVMPositionBuilderAtEnd(b, after);
 }

@@ -39,14 +39,13 @@ enum jit_op {
     JIT_LEADER,  /* a, from the first lane of each vector */
     JIT_HIGHEST, /* the greatest of a stepped a */
     JIT_STOPPED, /* the launch's stop flag */
-    JIT_LOAD,    /* from `slot` at a, which has a pattern and is inside */
+    JIT_LOAD, /* word `value` of the `words` at a in `slot`; a has a pattern, and all are inside */
     JIT_GATHER,  /* from `slot` at a where predicate b holds; 0 elsewhere */
     JIT_GET_ROW, /* the row `value` bytes into the group */
 
     /* These have effects, and no value. */
     JIT_PUT_ROW, /* the row `value` bytes into the group = a */
     JIT_STORE,   /* b, c... to `slot` from a on, which has a pattern and is inside */
-    JIT_SCATTER, /* b to `slot` at a, in the lanes of mask c */
     JIT_CALL,    /* `unit`, for instruction `value` and mask a */
     JIT_COUNT,   /* adds a to the counter `value` bytes into the group */
     JIT_FENCE,
@@ -71,6 +70,7 @@ struct jit_node {
     union {
         const struct dpvm_row *offsets;
         jit_unit *unit;
+        uint32_t words;
     };
 
     bool live;          /* live.c */

@@ -3,6 +3,17 @@
 
 #include "gpu/engine/jit/cache.h"
 
+/* Knowing this much removes the checks on a small table, and seldom calls for other code. */
+static uint32_t least_bytes(uint32_t bytes)
+{
+    static const uint32_t CLASSES[] = {65536, 4096, 256, 0};
+    const uint32_t *class = CLASSES;
+
+    while (*class > bytes)
+        class ++;
+    return *class;
+}
+
 static struct jit_variant variant_of(const struct dpvm_launch *launch, uint32_t width)
 {
     const struct dpvm_output_state *output = &launch->output;
@@ -22,6 +33,8 @@ static struct jit_variant variant_of(const struct dpvm_launch *launch, uint32_t 
             variant.surfaces[slot].fetch4 = view->sampling & DPVM_SAMPLE_FETCH4;
         }
     }
+    for (int buffer = 0; buffer < DPVM_BUFFERS; buffer++)
+        variant.least_bytes[buffer] = least_bytes(launch->views[DPVM_SLOT_BUFFER + buffer].bytes);
     return variant;
 }
 

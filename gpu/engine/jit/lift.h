@@ -69,6 +69,13 @@ struct jit_stores {
     struct jit_node *values[DPVM_COMPONENTS];
 };
 
+/* Loads of consecutive words, made as one. */
+struct jit_loads {
+    uint32_t count;
+    uint32_t taken;
+    struct jit_node *values[DPVM_COMPONENTS];
+};
+
 struct jit_lifter {
     struct jit_ir *ir;
     struct jit_outline outline;
@@ -78,6 +85,7 @@ struct jit_lifter {
 
     struct jit_frame *frame; /* the innermost */
     struct jit_stores stores;
+    struct jit_loads loads;
     uint32_t uncounted; /* instructions since the counters were brought up to date */
     uint32_t variable_count;
     struct jit_node *variables[JIT_MOST_VARIABLES];

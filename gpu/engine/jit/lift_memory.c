@@ -46,25 +46,58 @@ static struct jit_node *private_address(struct jit_ir *ir, struct jit_node *addr
                    jit_ramp(ir, 0, JIT_WORD_BYTES));
 }
 
-static void lift_load(struct jit_lifter *lifter, const struct jit_step *step,
-                      struct jit_choice choice, uint32_t count)
+static bool is_unconditional(const struct dpvm_instruction *instruction)
+{
+    return instruction->guard == DPVM_GUARD_NONE && instruction->lane_count == DPVM_LANES;
+}
+
+/* Whether the next step loads the word after this one's. */
+static bool next_load_follows(const struct jit_lifter *lifter, const struct jit_step *step)
+{
+    if (step + 1 == lifter->outline.steps + lifter->outline.count)
+        return false;
+
+    const struct dpvm_instruction *next = step[1].instruction;
+    const struct dpvm_operand *here = &step->instruction->operands[1];
+    const struct dpvm_operand *there = &next->operands[1];
+    return next->opcode == DPVM_OP_LOAD && is_unconditional(step->instruction) &&
+           is_unconditional(next) && step->instruction->operands[0].index != here->index &&
+           there->kind == here->kind && there->slot == here->slot && there->index == here->index &&
+           there->value == here->value + JIT_WORD_BYTES;
+}
+
+static void load_words(struct jit_lifter *lifter, const struct jit_step *step,
+                       struct jit_node **values, uint32_t count, struct jit_node *lanes)
 {
     struct jit_ir *ir = lifter->ir;
     uint32_t slot = dpvm_operand_slot(&step->instruction->operands[1]);
     struct jit_node *address = jit_read(lifter, step, 1);
-    struct jit_node *values[DPVM_COMPONENTS];
 
-    if (slot == DPVM_SLOT_PRIVATE) {
-        for (uint32_t i = 0; i < count; i++) {
-            struct jit_node *word = private_address(ir, address, i);
-            count_words(lifter, slot, false, word, 1, choice.lanes);
-            jit_load(ir, slot, word, &values[i], 1);
-        }
-    } else {
-        count_words(lifter, slot, false, address, count, choice.lanes);
+    if (slot != DPVM_SLOT_PRIVATE) {
+        count_words(lifter, slot, false, address, count, lanes);
         jit_load(ir, slot, address, values, count);
+        return;
     }
-    jit_write(lifter, step, choice, values);
+    for (uint32_t i = 0; i < count; i++) {
+        struct jit_node *word = private_address(ir, address, i);
+        count_words(lifter, slot, false, word, 1, lanes);
+        jit_load(ir, slot, word, &values[i], 1);
+    }
+}
+
+/* The first of some neighbouring loads makes them all, and the others find their words ready. */
+static void lift_load(struct jit_lifter *lifter, const struct jit_step *step,
+                      struct jit_choice choice)
+{
+    struct jit_loads *loads = &lifter->loads;
+
+    if (loads->taken == loads->count) {
+        *loads = (struct jit_loads){.count = 1};
+        while (loads->count < DPVM_COMPONENTS && next_load_follows(lifter, &step[loads->count - 1]))
+            loads->count++;
+        load_words(lifter, step, loads->values, loads->count, choice.lanes);
+    }
+    jit_write(lifter, step, choice, &loads->values[loads->taken++]);
 }
 
 /* Whether every lane has words of its own, with a pattern. */
@@ -181,7 +214,7 @@ void jit_lift_memory(struct jit_lifter *lifter, const struct jit_step *step,
                      struct jit_choice choice)
 {
     uint32_t opcode = step->instruction->opcode;
-    struct jit_node *bytes;
+    struct jit_node *values[DPVM_COMPONENTS];
 
     if (opcode == DPVM_OP_STORE || opcode == DPVM_OP_STORE4) {
         lift_store(lifter, step, choice.lanes, opcode == DPVM_OP_STORE ? 1 : DPVM_COMPONENTS);
@@ -191,18 +224,19 @@ void jit_lift_memory(struct jit_lifter *lifter, const struct jit_step *step,
     jit_flush_stores(lifter);
     switch (opcode) {
     case DPVM_OP_LOAD:
-        lift_load(lifter, step, choice, 1);
+        lift_load(lifter, step, choice);
         break;
     case DPVM_OP_LOAD4:
-        lift_load(lifter, step, choice, DPVM_COMPONENTS);
+        load_words(lifter, step, values, DPVM_COMPONENTS, choice.lanes);
+        jit_write(lifter, step, choice, values);
         break;
     case DPVM_OP_COPY_IN:
     case DPVM_OP_COPY_OUT:
         lift_copy(lifter, step, choice.lanes);
         break;
     case DPVM_OP_SIZE:
-        bytes = JIT_VIEW_INPUT(lifter->ir, step->instruction->operands[1].index, bytes);
-        jit_write(lifter, step, choice, &bytes);
+        values[0] = JIT_VIEW_INPUT(lifter->ir, step->instruction->operands[1].index, bytes);
+        jit_write(lifter, step, choice, values);
         break;
     case DPVM_OP_ATOM_ADD_I ... DPVM_OP_ATOM_CAS:
         lift_atomic(lifter, step, choice);

@@ -1,5 +1,6 @@
 /* Reads and writes an instruction's operands, the special registers among them. */
 #include "gpu/engine/jit/lift.h"
+#include "gpu/spec/commands.h"
 
 static uint32_t group_size(const struct jit_ir *ir, int axis)
 {
@@ -42,8 +43,13 @@ static struct jit_node *thread_place(struct jit_ir *ir, int axis)
 
 static struct jit_node *group_place(struct jit_ir *ir, int axis)
 {
-    return jit_input(ir, JIT_GROUP,
-                     offsetof(struct jit_group, place.group) + axis * sizeof(uint32_t));
+    struct jit_node *place =
+        jit_input(ir, JIT_GROUP, offsetof(struct jit_group, place.group) + axis * sizeof(uint32_t));
+
+    place->range.high = ir->variant->over_domain ? DPVM_MAX_DOMAIN
+                        : axis == 0              ? DPVM_MAX_GRID_X
+                                                 : DPVM_MAX_GRID_YZ;
+    return place;
 }
 
 static struct jit_node *grid_place(struct jit_ir *ir, int axis)
@@ -56,7 +62,9 @@ static struct jit_node *grid_place(struct jit_ir *ir, int axis)
 
     size_t corner =
         axis == 0 ? offsetof(struct dpvm_launch, domain.i) : offsetof(struct dpvm_launch, domain.j);
-    return jit_binary(ir, DPVM_OP_ADD_I, place, jit_input(ir, JIT_LAUNCH, corner));
+    struct jit_node *start = jit_input(ir, JIT_LAUNCH, corner);
+    start->range.high = DPVM_MAX_DOMAIN;
+    return jit_binary(ir, DPVM_OP_ADD_I, place, start);
 }
 
 static struct jit_node *read_special(struct jit_lifter *lifter, enum dpvm_special special)

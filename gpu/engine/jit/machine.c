@@ -12,8 +12,8 @@
 
 #include "gpu/engine/jit/emit.h"
 
-/* The lifter has done the optimising that matters, and a first launch waits for each pass. */
-static const char PASSES[] = "function(early-cse,simplifycfg,instsimplify)";
+/* The lifter has done the optimising that matters, and further passes only delay a first launch. */
+static const char PASSES[] = "function(early-cse)";
 
 uint32_t jit_host_width(void)
 {

@@ -167,6 +167,8 @@ static struct jit_node *apply_identities(struct jit_ir *ir, uint32_t op, struct 
     case DPVM_OP_MIN_U:
     case DPVM_OP_REM_U:
         return a->range.high < b->range.low ? a : NULL;
+    case DPVM_OP_MAX_U:
+        return a->range.low >= b->range.high ? a : NULL;
     default:
         return NULL;
     }

@@ -8,14 +8,39 @@ static const struct dpvm_instruction *instruction_at(const struct jit_group *gro
     return &group->launch->program->instructions[at];
 }
 
+static struct dpvm_view view_of_slot(struct jit_group *group, enum dpvm_slot slot)
+{
+    const struct dpvm_program *program = group->launch->program;
+
+    if (slot == DPVM_SLOT_SHARED)
+        return (struct dpvm_view){
+            .base = group->shared, .bytes = program->shared_bytes, .slot = slot};
+    if (slot == DPVM_SLOT_PRIVATE)
+        return (struct dpvm_view){.base = group->warp->memory,
+                                  .bytes = program->private_bytes * DPVM_LANES,
+                                  .slot = slot};
+    return group->launch->views[slot];
+}
+
 static struct dpvm_view view_of(struct jit_group *group, const struct dpvm_operand *operand)
 {
-    enum dpvm_slot slot = dpvm_operand_slot(operand);
+    return view_of_slot(group, dpvm_operand_slot(operand));
+}
 
-    if (slot != DPVM_SLOT_SHARED)
-        return group->launch->views[slot];
-    return (struct dpvm_view){
-        .base = group->shared, .bytes = group->launch->program->shared_bytes, .slot = slot};
+/* X holds the addresses. The compiled code has counted these stores already. */
+void jit_unit_scatter(struct jit_group *group, uint32_t at, uint32_t lanes)
+{
+    const struct dpvm_view view = view_of_slot(group, at % DPVM_SLOT_COUNT);
+    const struct dpvm_row *rows = group->rows;
+
+    for (uint32_t i = 0; i < at / DPVM_SLOT_COUNT; i++) {
+        FOR_EACH_LANE (lane, lanes) {
+            union dpvm_word *word =
+                dpvm_word_at(&view, rows[JIT_ROW_X].lane[lane].u + i * sizeof *word);
+            if (word)
+                *word = rows[JIT_ROW_DATA + i].lane[lane];
+        }
+    }
 }
 
 /* X holds the values, and Y the lanes to take them from. */
