@@ -1,0 +1,50 @@
+"""Starts a lab, grades one folder, and words the result."""
+
+import textwrap
+from dataclasses import asdict
+
+from course import tree
+from course.bench import Bench
+from course.lab import Check
+
+FULL_MARKS = 100
+REPORT_VERSION = 1
+
+
+def start(lab, folder):
+    """Writes the files that the folder lacks, and says what became of each."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in lab.exercise().items():
+        try:
+            with open(folder / name, "x") as file:
+                file.write(text)
+            print(f"wrote {folder / name}")
+        except FileExistsError:
+            print(f"kept  {folder / name} (delete it to start it again)")
+    print(f"Read {lab.page}, then run `make grade N={lab.number}`.")
+
+
+def grade(lab, folder, scratch):
+    try:
+        gaston = tree.build(lab, folder, scratch)
+        checks = list(lab.judge(Bench(lab, folder, scratch, gaston)))
+    except tree.BuildError as error:
+        checks = [Check(FULL_MARKS, "the files build", False, str(error))]
+
+    for check in checks:
+        check.passed = bool(check.passed)
+        check.advice = "" if check.passed else check.advice
+    return {"folder": str(folder), "score": sum(check.points for check in checks if check.passed),
+            "out_of": sum(check.points for check in checks), "checks": list(map(asdict, checks))}
+
+
+def describe(lab, result):
+    lines = [f"Lab {lab.number}: {lab.title} ({result['folder']})"]
+    for check in result["checks"]:
+        lines.append(f"  {'ok  ' if check['passed'] else 'FAIL'} {check['points']:3}  "
+                     f"{check['title']}")
+        advice = check["advice"]
+        if advice:
+            advice = advice if "\n" in advice else textwrap.fill(advice, 86, break_long_words=False)
+            lines.append(textwrap.indent(advice, " " * 12))
+    return "\n".join([*lines, f"Score: {result['score']} of {result['out_of']}"])

@@ -1,0 +1,111 @@
+"""What a lab is: real files, the parts that are cut out of them, and a function that judges."""
+
+import re
+import textwrap
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Callable
+
+from support import ROOT
+
+PROGRAMS = "tests/course/programs"
+
+
+def find_once(pattern, text):
+    """Raises an error when the source has changed under a lab."""
+    matches = list(re.finditer(pattern, text, re.MULTILINE | re.DOTALL))
+    if len(matches) != 1:
+        raise LookupError(f"{pattern!r} matches {len(matches)} times; the lab needs it once")
+    return matches[0]
+
+
+def replace_group(match, note, stub):
+    """Puts the note and the stub in place of group 1, at its indentation."""
+    indent = re.match(r"\n*( *)", match[1])[1]
+    lines = textwrap.indent(f"{note}\n{textwrap.dedent(stub).strip()}".strip(), indent)
+    return f"{match.string[:match.start(1)]}{lines}\n{match.string[match.end(1):]}"
+
+
+@dataclass
+class Body:
+    """The body of a C or GLSL function. The stub stands in for it."""
+
+    function: str
+    stub: str = ""
+
+    def cut(self, text, note):
+        pattern = rf"^\w[^\n;(]*\b{self.function}\([^;{{]*\)\n{{\n(.*?)^}}"
+        return replace_group(find_once(pattern, text), note, self.stub)
+
+
+@dataclass
+class Stretch:
+    """The lines from one that starts with `first`, up to `until` or the end of the file."""
+
+    first: str
+    until: str = ""
+    stub: str = ""
+
+    def cut(self, text, note):
+        end = rf"^\n*^ *{re.escape(self.until)}" if self.until else r"\Z"
+        pattern = rf"^( *{re.escape(self.first)}.*?){end}"
+        return replace_group(find_once(pattern, text), note, self.stub)
+
+
+@dataclass
+class Insertion:
+    """New lines in a file, after the line that starts with `after`; or else at its end."""
+
+    path: str
+    lines: str
+    after: str = ""
+
+    def apply(self, text):
+        at = len(text)
+        if self.after:
+            at = find_once(rf"^ *{re.escape(self.after)}[^\n]*\n", text).end()
+        return f"{text[:at]}{self.lines}\n{text[at:]}"
+
+
+@dataclass
+class Check:
+    points: int
+    title: str
+    passed: bool
+    advice: str  # shown only when it has not passed
+
+
+@dataclass
+class Lab:
+    number: int
+    title: str
+    files: dict  # each path of the source tree that the student gets, and its cuts
+    judge: Callable  # takes a Bench, and yields Checks that are worth 100 points in all
+    target: str = ""  # what make must build again, if the files are part of Gaston
+    hooks: list = field(default_factory=list)  # Insertions that call the student's code
+    answers: list = field(default_factory=list)  # Insertions that solve a lab with no cuts
+    recompile: list = field(default_factory=list)  # C files that include the student's files
+
+    @property
+    def page(self):
+        path, = (ROOT / "docs/course").glob(f"{self.number:02}-*.md")
+        return path.relative_to(ROOT)
+
+    def exercise(self):
+        """The text of each file, by its name, as a student first gets it."""
+        texts = {}
+        for path, cuts in self.files.items():
+            words = f"TODO: your code for lab {self.number}."
+            note = f"; {words}" if path.endswith((".s", ".asm")) else f"/* {words} */"
+            text = (ROOT / path).read_text()
+            for cut in cuts:
+                text = cut.cut(text, note)
+            texts[Path(path).name] = text
+        return texts
+
+    def solution(self):
+        texts = {Path(path).name: (ROOT / path).read_text() for path in self.files}
+        for answer in self.answers:
+            name = Path(answer.path).name
+            texts[name] = answer.apply(texts[name])
+        return texts

@@ -1,0 +1,44 @@
+"""The Julia set's loop, against the picture that NumPy works out."""
+
+from course.lab import Check, Lab, Stretch
+from course.tree import BuildError
+from support import julia
+
+DOMAIN = "1024x768"
+RABBIT = complex(-0.123, 0.745)
+
+
+def draw(bench, kernel, name, *options):
+    picture = bench.scratch / f"{name}.png"
+    if error := bench.tool(bench.gaston, "launch", kernel, "--domain", DOMAIN, "--timeout", 30,
+                           "--save", f"picture={picture}", *options):
+        raise BuildError(f"{error}\nDoes every lane leave the loop, even one that never escapes?")
+    return julia.load(picture)
+
+
+def judge(bench):
+    kernel, error = bench.translate(bench.folder / "julia.s")
+    if error:
+        raise BuildError(error)
+
+    usual = julia.compare(draw(bench, kernel, "julia"))
+    rabbit = julia.compare(draw(bench, kernel, "rabbit", "--uniform", "c=-0.123,0.745"), c=RABBIT)
+    black = ~draw(bench, kernel, "brief", "--uniform", "iterations=10").any(axis=2)
+    agreement = (black == (julia.orbits()[0] >= 10)).mean()
+
+    yield Check(30, "points that never escape are black", usual.black >= 0.85,
+                f"The black pixels overlap the set by {usual.black:.0%}. A lane that runs out of "
+                "iterations must exit before `colour`.")
+    yield Check(30, "the others are coloured by their steps", usual.colours >= 0.97,
+                f"{usual.colours:.0%} of the pixels are right. Measure, test, and only then "
+                "advance and count.")
+    yield Check(20, "another c gives another set", rabbit.matches,
+                f"With c = -0.123 + 0.745i, {rabbit.colours:.0%} of the pixels are right.")
+    yield Check(20, "the uniform `iterations` is the limit", agreement >= 0.999,
+                f"With iterations=10, {1 - agreement:.1%} of the pixels are black and should not "
+                "be, or the reverse. A point is in the set once `steps` reaches the limit.")
+
+
+LAB = Lab(9, "divergence and the Julia set", judge=judge, files={
+    "gpu/kernels/julia.s": [Stretch("loop\n", "; The escaped lanes", "measure")],
+})

@@ -1,0 +1,61 @@
+"""A new register and a new opcode. The real source lacks them, so the answers are insertions."""
+
+import re
+
+import numpy as np
+
+from course.lab import Check, Insertion, Lab
+
+KERNEL = """
+.buffer a at buf0
+.buffer b at buf1
+    shl r0.x, %id.x, 2
+    load r0.y, a[r0.x]
+    load r0.z, b[r0.x]
+    absdiff.u r0.y, r0.y, r0.z
+    store a[r0.x], r0.y
+"""
+BAR0 = r"decoding of BAR0, at (0x\w+)"
+
+
+def attempt(bench, points, title, limit):
+    a, b = np.random.default_rng(10).integers(0, limit, (2, 64), np.uint32)
+    launch = bench.launch(bench.scratch / "absdiff.s", "--groups 2", {"a": a, "b": b}, "a")
+    return launch.check(points, title, np.abs(a.astype(np.int64) - b))
+
+
+def judge(bench):
+    (bench.scratch / "absdiff.s").write_text(KERNEL)
+    _, error = bench.translate(bench.scratch / "absdiff.s")
+    yield Check(15, "the assembler knows absdiff.u", not error, error)
+    yield attempt(bench, 20, "it works on small numbers", 1000)
+    yield attempt(bench, 15, "it works on all 32 bits", 1 << 32)
+
+    found = re.search(BAR0, bench.boot("--exec", "echo").console)
+    address = hex(int(found[1], 16) + 0x800 if found else 0)
+    script = f"peek {address}; gpuping 4; peek {address}; poke {address} 99; peek {address}"
+    boot = bench.boot("--engine", "interp", "--boot-option", "poke", "--exec", script)
+    reads = boot.values("read LAUNCHES")
+
+    yield Check(15, "LAUNCHES is at 0x800", reads, "A read at 0x800 reached no such register.")
+    yield Check(25, "it counts launches", reads[:2] == [0, 5],
+                f"Before and after 5 launches it should read [0, 5], and it read {reads[:2]}.")
+    yield Check(10, "it is read-only", len(reads) == 3 and reads[2] == reads[1],
+                "It should keep its value when 99 is written to it.")
+
+
+LAB = Lab(10, "a new register and a new opcode", judge=judge, target="build/gaston", files={
+    "gpu/spec/registers.def": [], "gpu/device/launch.c": [],
+    "gpu/spec/opcodes.def": [], "gpu/device/alu.def": [],
+}, recompile=[
+    "gpu/spec/tables.c", "gpu/device/alu.c", "gpu/device/alu_avx2.c", "gpu/device/launch.c",
+], answers=[
+    Insertion("gpu/spec/registers.def", 'REGISTER(LAUNCHES, 0x800, READ_ONLY, "Counts launches.")',
+              after="REGISTER(SCRUB_PAGES,"),
+    Insertion("gpu/device/launch.c",
+              "    __atomic_fetch_add(dpvm_register(device, DPVM_REG_LAUNCHES), 1, "
+              "__ATOMIC_RELAXED);", after="event.kind = DPVM_EVENT_LAUNCH_END;"),
+    Insertion("gpu/spec/opcodes.def",
+              'OPCODE(ABSDIFF_U, "absdiff.u", 0x300, ALU, DST, UINT, UINT, NONE, "d = |a - b|")'),
+    Insertion("gpu/device/alu.def", "WORD(ABSDIFF_U, a.u > b.u ? a.u - b.u : b.u - a.u)"),
+])

@@ -1,0 +1,90 @@
+"""Builds a student's Gaston: a copy of the tree and of its objects, with their files laid over it.
+
+The copies keep their dates, so make compiles only what the student wrote.
+"""
+
+import codecs
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from course.lab import PROGRAMS
+from support import BUILD, ROOT
+
+SOURCES = "boot docs gpu host iso kernel tests userland vga Makefile linker.ld".split()
+PRODUCTS = "gaston* kernel.elf files.tar kernels tools user".split()
+OBJECTS = {"build/gaston": ["host"], "build/gaston.iso": ["kernel", "efi", "iso"]}
+
+
+class BuildError(Exception):
+    """The student's files cannot be tried. The text says why."""
+
+
+def read_submission(lab, folder):
+    missing = [name for name in lab.exercise() if not (folder / name).is_file()]
+    if missing:
+        raise BuildError(f"{folder} has no {', '.join(missing)}; `make lab N={lab.number}` "
+                         f"puts missing files in labs/{lab.number}")
+    return {path: (folder / Path(path).name).read_bytes().removeprefix(codecs.BOM_UTF8)
+            for path in lab.files}
+
+
+def copy(paths, tree):
+    names = [path.relative_to(ROOT) for path in paths]
+    subprocess.run(["cp", "-a", "--parents", *names, tree.resolve()], cwd=ROOT, check=True)
+
+
+def forget_dependencies(tree):
+    """Otherwise one new row in a table would recompile everything, and the main make read them."""
+    for path in (tree / "build").rglob("*.d"):
+        path.unlink()
+
+
+def place_of(path):
+    """A lab's own C file joins the kernel."""
+    return path.replace(PROGRAMS, "kernel")
+
+
+def lay_over(lab, submission, tree):
+    for path, text in submission.items():
+        place = tree / place_of(path)
+        if not place.exists() or place.read_bytes() != text:
+            place.write_bytes(text)
+
+    for hook in lab.hooks:
+        (tree / hook.path).write_text(hook.apply((tree / hook.path).read_text()))
+    if any(text != (ROOT / path).read_bytes() for path, text in submission.items()):
+        for path in lab.recompile:
+            os.utime(tree / path)
+
+
+def make(lab, folder, tree):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    result = subprocess.run(["make", "-s", f"-j{os.cpu_count()}", lab.target], cwd=tree, text=True,
+                            errors="replace", capture_output=True, env=environment)
+    forget_dependencies(tree)
+
+    if result.returncode != 0:
+        errors = result.stderr
+        for path in lab.files:
+            for prefix in "./", "":
+                errors = errors.replace(prefix + place_of(path), str(folder / Path(path).name))
+        raise BuildError(errors.strip())
+
+
+def build(lab, folder, tree):
+    """Makes the tree afresh, and returns the gaston command that runs the student's work."""
+    submission = read_submission(lab, folder)
+    shutil.rmtree(tree, ignore_errors=True)
+    tree.mkdir(parents=True)
+    if not lab.target:
+        return BUILD / "gaston"
+
+    copy([ROOT / name for name in SOURCES], tree)
+    copy([path for pattern in PRODUCTS for path in BUILD.glob(pattern)], tree)
+    copy([BUILD / "obj" / flavour for flavour in OBJECTS[lab.target]], tree)
+    forget_dependencies(tree)
+    lay_over(lab, submission, tree)
+    make(lab, folder, tree)
+    return tree / "build/gaston"
