@@ -20,6 +20,7 @@ prepare = @host/setup/install-packages $(1) && $(MAKE) -j$(shell nproc) $(2)
 include host/setup/compile.mk
 include gpu/gpu.mk
 -include kernel/kernel.mk boot/boot.mk userland/userland.mk iso/iso.mk host/host.mk
+include docs/example/example.mk
 include tests/tests.mk tests/lint.mk
 
 .PHONY: all clean help

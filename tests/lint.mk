@@ -1,6 +1,7 @@
 # `make lint`. A stamp for each file keeps a second run short.
 
-PROJECT_FILES := $(patsubst ./%,%,$(shell find . -type f -not -path './.git/*' -not -path './$(BUILD)/*'))
+PROJECT_FILES := $(patsubst ./%,%,$(shell find . -type f -not -path './.git/*' -not -path './labs/*' \
+	-not -path './$(BUILD)/*'))
 C_FILES := $(filter %.c %.h,$(PROJECT_FILES))
 PYTHON_FILES := $(filter %.py,$(PROJECT_FILES))
 TYPED_PYTHON_FILES := $(filter-out tests/%,$(PYTHON_FILES)) $(filter tests/bench/%,$(PYTHON_FILES))

@@ -1,7 +1,5 @@
 """A new register and a new opcode. The real source lacks them, so the answers are insertions."""
 
-import re
-
 import numpy as np
 
 from course.lab import Check, Insertion, Lab
@@ -15,7 +13,7 @@ KERNEL = """
     absdiff.u r0.y, r0.y, r0.z
     store a[r0.x], r0.y
 """
-BAR0 = r"decoding of BAR0, at (0x\w+)"
+LAUNCHES = "1234:d9a0+0x800"
 
 
 def attempt(bench, points, title, limit):
@@ -31,9 +29,7 @@ def judge(bench):
     yield attempt(bench, 20, "it works on small numbers", 1000)
     yield attempt(bench, 15, "it works on all 32 bits", 1 << 32)
 
-    found = re.search(BAR0, bench.boot("--exec", "echo").console)
-    address = hex(int(found[1], 16) + 0x800 if found else 0)
-    script = f"peek {address}; gpuping 4; peek {address}; poke {address} 99; peek {address}"
+    script = f"peek {LAUNCHES}; gpuping 4; peek {LAUNCHES}; poke {LAUNCHES} 99; peek {LAUNCHES}"
     boot = bench.boot("--engine", "interp", "--boot-option", "poke", "--exec", script)
     reads = boot.values("read LAUNCHES")
 
