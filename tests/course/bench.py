@@ -94,6 +94,8 @@ class Bench:
         result = subprocess.run([self.gaston, *line[1:]], stdin=subprocess.DEVNULL,
                                 capture_output=True, text=True, errors="replace")
         (self.scratch / "console.txt").write_text(result.stdout + result.stderr)
+        if not result.stdout and self.lab.target != "build/gaston":
+            raise OSError(f"the machine did not boot, so nothing was graded: {result.stderr}")
 
         lines = trace.read_text().splitlines()[1:] if trace.exists() else []
         events = [line.split(maxsplit=1)[-1] for line in lines]

@@ -13,7 +13,7 @@ from course.lab import PROGRAMS
 from support import BUILD, ROOT
 
 SOURCES = "boot docs gpu host iso kernel tests userland vga Makefile linker.ld".split()
-PRODUCTS = "gaston* kernel.elf files.tar kernels tools user".split()
+PRODUCTS = "gaston* kvm-shim.so kernel.elf files.tar kernels tools user".split()
 OBJECTS = {"build/gaston": ["host"], "build/gaston.iso": ["kernel", "efi", "iso"]}
 
 
@@ -61,8 +61,11 @@ def lay_over(lab, submission, tree):
 
 def make(lab, folder, tree):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
-    result = subprocess.run(["make", "-s", f"-j{os.cpu_count()}", lab.target], cwd=tree, text=True,
-                            errors="replace", capture_output=True, env=environment)
+
+    # The guest's programs contain the driver too, for their software device. They stay as they are.
+    line = ["make", "-s", f"-j{os.cpu_count()}", "--old-file=build/files.tar", lab.target]
+    result = subprocess.run(line, cwd=tree, env=environment, capture_output=True, text=True,
+                            errors="replace")
     forget_dependencies(tree)
 
     if result.returncode != 0:

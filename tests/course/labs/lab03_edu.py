@@ -12,7 +12,7 @@ LIVENESS, FACTORIAL, STATUS = 0x04, 0x08, 0x20
 def judge(bench):
     log = bench.scratch / "qemu.txt"
     log.touch()
-    boot = bench.boot("--exec", "echo", link="none", qemu_arguments=[
+    boot = bench.boot("--exec", "echo", qemu_arguments=[
         "-device", "edu", "-trace", "memory_region_ops_*", "-D", log])
     with open(log) as lines:
         found = [re.search(ACCESS, line) for line in lines if "edu-mmio" in line]
