@@ -46,8 +46,8 @@ class Boot:
         said = [event.split(" ", 1)[1] for event in self.events
                 if event.startswith(("advice", "fault"))]
         if said:
-            return "The device said: " + " ".join(list(dict.fromkeys(said))[:3])
-        last = self.console.strip().splitlines()[-1:] + self.errors.strip().splitlines()[-1:]
+            return "The device said: " + " / ".join(list(dict.fromkeys(said))[:3])
+        last = self.console.strip().splitlines()[-1:] + self.errors.strip().splitlines()[1:]
         return "The run ended with: " + " / ".join(last)
 
 
@@ -89,8 +89,9 @@ class Bench:
     def boot(self, *options, **choices):
         """Takes what support.machine.run does."""
         trace, screenshot = self.scratch / "trace.txt", self.scratch / "screen.png"
-        line = machine.command("--trace", trace, "--screenshot", screenshot, *options,
-                               timeout=BOOT_SECONDS, **choices)
+        if "--exec" not in options:
+            options += "--screenshot", screenshot
+        line = machine.command("--trace", trace, *options, timeout=BOOT_SECONDS, **choices)
         result = subprocess.run([self.gaston, *line[1:]], stdin=subprocess.DEVNULL,
                                 capture_output=True, text=True, errors="replace")
         (self.scratch / "console.txt").write_text(result.stdout + result.stderr)
@@ -154,7 +155,7 @@ class Race:
         return Check(points, f"{self.name} {title}", passes(profile), advice.format(**profile))
 
     def faster(self, points, factor, hint):
-        target = self.before.profile["clocks"] // factor
+        target = int(self.before.profile["clocks"] / factor)
         return self.measure(points, f"is {factor} times as fast as at the start",
                             lambda profile: profile["clocks"] <= target,
                             f"It takes {{clocks}} clocks, and the target is {target}. {hint}")

@@ -44,8 +44,8 @@ def test_the_solution_passes(number, tmp_path):
 @pytest.mark.parametrize("number, name, right, wrong, advice", [
     (4, "start.c", "while (!(status & DPVM_STATUS_READY))", "while (false)", "300 ms"),
     (6, "ring.c", "    gpu_wake(gpu);", "", "call gpu_wake"),
-    (8, "saxpy.s", "(beyond) exit", "", "outside"),
-    (12, "transpose.comp", "(TILE + 1) +", "TILE +", "conflicts"),
+    (8, "saxpy.s", "(beyond) exit", "", "out of bounds"),
+    (12, "transpose.comp", "(TILE + 1) +", "TILE +", "accesses to it"),
 ])
 def test_a_mistake_earns_part_of_the_marks(number, name, right, wrong, advice, tmp_path):
     texts = LABS[number].solution()

@@ -15,6 +15,7 @@ from support import BUILD, ROOT
 SOURCES = "boot docs gpu host iso kernel tests userland vga Makefile linker.ld".split()
 PRODUCTS = "gaston* kvm-shim.so kernel.elf files.tar kernels tools user".split()
 OBJECTS = {"build/gaston": ["host"], "build/gaston.iso": ["kernel", "efi", "iso"]}
+LONG_AGO = 1_000_000_000  # seconds since 1970
 
 
 class BuildError(Exception):
@@ -47,23 +48,26 @@ def place_of(path):
 
 
 def lay_over(lab, submission, tree):
+    """Ages the objects instead of dating the sources. The guest's programs contain the driver too,
+    for their software device, and would all be built again."""
+    changed = []
     for path, text in submission.items():
         place = tree / place_of(path)
         if not place.exists() or place.read_bytes() != text:
             place.write_bytes(text)
+            shutil.copystat(ROOT / path, place)
+            changed += [path, *lab.recompile]
 
+    for path in changed:
+        for stale in tree.glob(f"build/obj/*/{Path(path).with_suffix('.o')}"):
+            os.utime(stale, (LONG_AGO, LONG_AGO))
     for hook in lab.hooks:
         (tree / hook.path).write_text(hook.apply((tree / hook.path).read_text()))
-    if any(text != (ROOT / path).read_bytes() for path, text in submission.items()):
-        for path in lab.recompile:
-            os.utime(tree / path)
 
 
 def make(lab, folder, tree):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
-
-    # The guest's programs contain the driver too, for their software device. They stay as they are.
-    line = ["make", "-s", f"-j{os.cpu_count()}", "--old-file=build/files.tar", lab.target]
+    line = ["make", "-s", f"-j{os.cpu_count()}", lab.target]
     result = subprocess.run(line, cwd=tree, env=environment, capture_output=True, text=True,
                             errors="replace")
     forget_dependencies(tree)

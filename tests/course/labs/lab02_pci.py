@@ -5,7 +5,7 @@ import re
 from course.lab import PROGRAMS, Body, Check, Insertion, Lab
 
 DEVICES = ["-device", "edu,addr=9.0,multifunction=on", "-device", "edu,addr=9.5",
-           "-device", "pcie-root-port,id=port,addr=0xc,chassis=1", "-device", "edu,bus=port"]
+           "-device", "pcie-root-port,id=bridge,addr=0xc,chassis=1", "-device", "edu,bus=bridge"]
 EDU_PLACES = ["00:09.0", "00:09.5", "01:00.0"]
 ERROR_REPORTING = "0001"  # the first extended capability of QEMU's root port
 

@@ -15,7 +15,7 @@ def judge(bench):
     def output(part):
         return f"\n{said[part].strip()}" if part in said else f" nothing. {boot.complaints}"
 
-    yield Check(20, "ioctl answers", re.search(r"contexts", said.get("info", "")),
+    yield Check(20, "ioctl answers", re.search(r"contexts: +32", said.get("info", "")),
                 f"gpuinfo printed:{output('info')}")
     yield Check(30, "a program's commands reach the GPU",
                 "median_us" in said.get("ping", "") and boot.where(r"launch\["),

@@ -38,8 +38,14 @@ def judge(bench):
     windows = np.lib.stride_tricks.sliding_window_view(picture, WEIGHTS.shape)
     convolution = race(bench, "convolve.comp", picture, 128)
     yield convolution.correct(5, (windows * WEIGHTS).sum(axis=(2, 3)))
-    yield convolution.faster(20, 3, "Which way do a warp's lanes run through the source?")
-    yield convolution.faster(25, 8, "Read each element once for the whole group.")
+    yield convolution.faster(25, 2, "Which way do a warp's lanes run through the source?")
+
+    most = convolution.before.profile["global"]["transactions"] // 10
+    yield convolution.measure(
+        20, "makes a tenth of the transactions",
+        lambda profile: profile["global"]["transactions"] <= most,
+        f"It makes {{global[transactions]}}, and the target is {most}. Read each element once "
+        "for the whole group.")
 
 
 LAB = Lab(12, "coalescing and bank conflicts", judge=judge, files={

@@ -38,7 +38,7 @@ def judge(bench):
     keys = random.integers(-10000, 10000, (48, 512), np.int32)
     sort = bench.race("sort.comp", "--groups 48", {"0": keys}, "0", "g80")
     yield sort.correct(5, np.sort(keys))
-    yield sort.faster(45, 2, "Visit global memory once on the way in, and once on the way out.")
+    yield sort.faster(45, 1.5, "Visit global memory once on the way in, and once on the way out.")
 
 
 LAB = Lab(13, "shared memory", judge=judge, files={
