@@ -5,7 +5,8 @@ ISO_PARTS := $(BUILD)/obj/iso
 GRUB_BIOS := /usr/lib/grub/i386-pc
 
 # Every date in the image is this one, so that the same source gives the same bytes.
-ISO_ENVIRONMENT := SOURCE_DATE_EPOCH=1704067200 TZ=UTC
+ISO_DATE := 1704067200
+ISO_ENVIRONMENT := SOURCE_DATE_EPOCH=$(ISO_DATE) TZ=UTC
 
 # Built in, because reading modules one by one from a CD is slow.
 GRUB_MODULES := normal iso9660 test smbios echo reboot halt
@@ -32,6 +33,7 @@ $(BUILD)/gaston.iso: $(BUILD)/obj/kernel/stripped.elf $(BUILD)/files.tar $(BUILD
 	@cp $(BUILD)/files.tar $(BUILD)/gaston.efi $(ISO_TREE)/boot/
 	@cp $< $(ISO_TREE)/boot/kernel.elf
 	$(call say,ISO,$@) $(ISO_ENVIRONMENT) xorriso -no_rc -as mkisofs -r -V GASTON -no-pad \
+		--set_all_file_dates @$(ISO_DATE) \
 		-b boot/grub/bios.img -no-emul-boot -boot-load-size 4 -boot-info-table --grub2-boot-info \
 		--grub2-mbr $(GRUB_BIOS)/boot_hybrid.img --mbr-force-bootable -partition_offset 16 \
 		-append_partition 2 0xef $(ISO_PARTS)/efi.img \

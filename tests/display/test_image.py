@@ -106,7 +106,8 @@ def test_the_menu_leads_to_the_self_test(tmp_path):
 def test_two_builds_give_the_same_image(tmp_path):
     images = []
     for name, zone in ("one", "UTC"), ("another", "Asia/Tokyo"):
-        tree = shutil.copytree(ROOT, tmp_path / name, ignore=shutil.ignore_patterns("build", ".git"))
+        tree = shutil.copytree(ROOT, tmp_path / name,
+                               ignore=shutil.ignore_patterns("build", ".git"))
         subprocess.run(["make", f"-j{os.cpu_count()}", "build/gaston.iso"], cwd=tree, check=True,
                        env={"PATH": os.environ["PATH"], "TZ": zone}, timeout=900)
         images.append((tree / "build/gaston.iso").read_bytes())
