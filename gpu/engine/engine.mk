@@ -11,7 +11,9 @@ JIT_SOURCES := $(wildcard gpu/engine/jit/*.c)
 ifeq ($(LLVM),yes)
 LLVM_FOLDER := $(shell $(LLVM_CONFIG) --libdir)
 ENGINE_SOURCES += $(JIT_SOURCES)
-HOST_GPU_LIBS += -L$(LLVM_FOLDER) -Wl,-rpath,$(LLVM_FOLDER) \
+# Debian's own LLVM needs no run path, and a package must not have one into the -dev folder.
+LLVM_RUN_PATH := $(filter-out /usr/lib/llvm-%,$(LLVM_FOLDER))
+HOST_GPU_LIBS += -L$(LLVM_FOLDER) $(LLVM_RUN_PATH:%=-Xlinker -rpath=%) \
 	-Wl,--push-state,--as-needed $(shell $(LLVM_CONFIG) --libs) -Wl,--pop-state
 $(foreach source,$(JIT_SOURCES),$(eval CFLAGS_$(source) := -isystem $(LLVM_HEADERS)))
 CFLAGS_gpu/engine/engines.c := -DDPVM_HAS_JIT
