@@ -4,19 +4,9 @@
  */
 #include "gpu/device/alu.h"
 
+#include <immintrin.h>
+
 #include "gpu/device/special.h"
-
-#ifdef __AVX2__
-#define THIS_ALU dpvm_alu_avx2
-#else
-#define THIS_ALU dpvm_alu_sse2
-#endif
-
-#define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
-static const _Alignas(64) uint32_t LANE_BIT[DPVM_LANES] = {
-    FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
-    FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28),
-};
 
 static inline uint32_t reverse_bits(uint32_t bits)
 {
@@ -28,26 +18,63 @@ static inline uint32_t reverse_bits(uint32_t bits)
 
 typedef uint32_t lane_function(union dpvm_word a, union dpvm_word b, union dpvm_word c);
 
+#ifdef __AVX2__
+#define THIS_ALU dpvm_alu_avx2
+enum {
+    VECTOR_LANES = 8
+};
+
 __attribute__((always_inline)) static inline void
 run_lanes(lane_function *compute, struct dpvm_row *d, const struct dpvm_row *a,
           const struct dpvm_row *b, const struct dpvm_row *c, uint32_t lanes)
 {
-#ifdef __AVX2__
-    if (!lanes)
-        return;
+    struct dpvm_row result;
 
 #pragma omp simd /* no lane depends on another */
-    for (int lane = 0; lane < DPVM_LANES; lane++) {
-        uint32_t result = compute(a->lane[lane], b->lane[lane], c->lane[lane]);
-        uint32_t keep = (lanes & LANE_BIT[lane]) ? 0 : UINT32_MAX;
-        d->lane[lane].u = (d->lane[lane].u & keep) | (result & ~keep);
+    for (int lane = 0; lane < DPVM_LANES; lane++)
+        result.lane[lane].u = compute(a->lane[lane], b->lane[lane], c->lane[lane]);
+
+    /* A blend looks at sign bits, so each lane's bit of the mask is shifted up to its sign. */
+    __m256i signs =
+        _mm256_sllv_epi32(_mm256_set1_epi32((int)lanes), _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0));
+    for (int lane = DPVM_LANES - VECTOR_LANES; lane >= 0; lane -= VECTOR_LANES) {
+        __m256 old = _mm256_load_ps(&d->lane[lane].f);
+        __m256 new = _mm256_load_ps(&result.lane[lane].f);
+        _mm256_store_ps(&d->lane[lane].f, _mm256_blendv_ps(old, new, _mm256_castsi256_ps(signs)));
+        signs = _mm256_slli_epi32(signs, VECTOR_LANES);
     }
-#else
-    /* Most likely an emulated CPU, where a vector costs more than its lanes do one by one. */
+}
+
+static uint32_t true_lanes(const struct dpvm_row *predicate)
+{
+    uint32_t lanes = 0;
+    for (int lane = 0; lane < DPVM_LANES; lane += VECTOR_LANES)
+        lanes |= (uint32_t)_mm256_movemask_ps(_mm256_load_ps(&predicate->lane[lane].f)) << lane;
+    return lanes;
+}
+
+#else /* Most likely an emulated CPU, where a vector costs more than its lanes do one by one. */
+#define THIS_ALU dpvm_alu_sse2
+
+__attribute__((always_inline)) static inline void
+run_lanes(lane_function *compute, struct dpvm_row *d, const struct dpvm_row *a,
+          const struct dpvm_row *b, const struct dpvm_row *c, uint32_t lanes)
+{
     FOR_EACH_LANE (lane, lanes)
         d->lane[lane].u = compute(a->lane[lane], b->lane[lane], c->lane[lane]);
-#endif
 }
+
+static uint32_t true_lanes(const struct dpvm_row *predicate)
+{
+    enum {
+        VECTOR_LANES = 4
+    };
+    uint32_t lanes = 0;
+    for (int lane = 0; lane < DPVM_LANES; lane += VECTOR_LANES)
+        lanes |= (uint32_t)_mm_movemask_ps(_mm_load_ps(&predicate->lane[lane].f)) << lane;
+    return lanes;
+}
+#endif
 
 #define FLOAT(NAME, expression) WORD(NAME, dpvm_float_result(expression))
 #define TEST(NAME, expression) WORD(NAME, (expression) ? UINT32_MAX : 0)
@@ -66,14 +93,6 @@ run_lanes(lane_function *compute, struct dpvm_row *d, const struct dpvm_row *a,
     }
 #include "gpu/device/alu.def"
 #undef WORD
-
-static uint32_t true_lanes(const struct dpvm_row *predicate)
-{
-    uint32_t lanes = 0;
-    for (int lane = 0; lane < DPVM_LANES; lane++)
-        lanes |= predicate->lane[lane].u & LANE_BIT[lane];
-    return lanes;
-}
 
 const struct dpvm_alu THIS_ALU = {
     .true_lanes = true_lanes,

@@ -26,12 +26,16 @@ static inline float dpvm_float_of(uint32_t bits)
     return (union dpvm_word){.u = bits}.f;
 }
 
-/* Hosts differ in which NaN they make, so all become one. An emulated CPU compares integers faster.
- */
+/* Hosts differ in which NaN they make, so all become one. */
 static inline uint32_t dpvm_float_result(float value)
 {
     uint32_t bits = dpvm_bits_of(value);
-    return (int32_t)(bits & DPVM_FLOAT_MAGNITUDE) > DPVM_FLOAT_INFINITY ? DPVM_CANONICAL_NAN : bits;
+#ifdef __AVX2__
+    bool is_nan = __builtin_isnan(value);
+#else /* often an emulated CPU, which compares integers far faster than floats */
+    bool is_nan = (int32_t)(bits & DPVM_FLOAT_MAGNITUDE) > DPVM_FLOAT_INFINITY;
+#endif
+    return is_nan ? DPVM_CANONICAL_NAN : bits;
 }
 
 /* NaN gives `low`. */
