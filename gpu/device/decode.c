@@ -80,6 +80,19 @@ static struct dpvm_row_name resolve(struct dpvm_decoded *decoded,
     return dpvm_program_row(decoded->launch->program, operand->index);
 }
 
+static enum dpvm_shortcut find_shortcut(const struct dpvm_launch *launch,
+                                        const struct dpvm_step *step)
+{
+    const struct dpvm_instruction *instruction = step->instruction;
+    bool is_jump = step->unit == DPVM_UNIT_BRANCH && instruction->opcode != DPVM_OP_IF;
+
+    if (launch->counting)
+        return DPVM_NO_SHORTCUT;
+    if (step->alu && step->is_plain)
+        return DPVM_SHORTCUT_ARITHMETIC;
+    return is_jump && instruction->guard != DPVM_GUARD_NONE ? DPVM_SHORTCUT_JUMP : DPVM_NO_SHORTCUT;
+}
+
 static void decode_steps(struct dpvm_decoded *decoded)
 {
     const struct dpvm_program *program = decoded->launch->program;
@@ -96,10 +109,12 @@ static void decode_steps(struct dpvm_decoded *decoded)
         step->alu = decoded->alu->functions[instruction->opcode];
         step->is_plain = instruction->guard == DPVM_GUARD_NONE &&
                          instruction->lane_count == DPVM_LANES && !uses_mask;
+        step->shortcut = find_shortcut(decoded->launch, step);
         for (int i = 0; i < DPVM_OPERANDS; i++)
             step->rows[i] =
                 resolve(decoded, &instruction->operands[i], info->classes[i], &uniform_count);
     }
+    decoded->steps[program->instruction_count] = (struct dpvm_step){.shortcut = DPVM_NO_SHORTCUT};
 }
 
 static size_t count_uniforms(const struct dpvm_program *program)

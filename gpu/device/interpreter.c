@@ -80,18 +80,28 @@ struct dpvm_group *dpvm_group_start_shading(const struct dpvm_decoded *decoded, 
     return start_group(decoded, memory, (struct dpvm_place){0}, io, tally);
 }
 
+static inline uint32_t guarded_lanes(const struct dpvm_warp *warp,
+                                     const struct dpvm_instruction *instruction)
+{
+    if (instruction->guard == DPVM_GUARD_NONE)
+        return warp->active;
+
+    const struct dpvm_row *predicate = &warp->registers.predicates[instruction->predicate];
+    uint32_t true_lanes = warp->group->decoded->alu->true_lanes(predicate);
+    return warp->active & (instruction->guard == DPVM_GUARD_IF_TRUE ? true_lanes : ~true_lanes);
+}
+
 uint32_t dpvm_warp_chosen_lanes(const struct dpvm_warp *warp)
 {
-    const struct dpvm_decoded *decoded = warp->group->decoded;
-    const struct dpvm_instruction *instruction = decoded->steps[warp->pc].instruction;
-    uint32_t lanes = warp->active & dpvm_lane_range(instruction);
+    const struct dpvm_instruction *instruction = warp->group->decoded->steps[warp->pc].instruction;
+    return guarded_lanes(warp, instruction) & dpvm_lane_range(instruction);
+}
 
-    if (instruction->guard == DPVM_GUARD_NONE)
-        return lanes;
-
-    uint32_t true_lanes =
-        decoded->alu->true_lanes(&warp->registers.predicates[instruction->predicate]);
-    return lanes & (instruction->guard == DPVM_GUARD_IF_TRUE ? true_lanes : ~true_lanes);
+static inline void run_arithmetic(struct dpvm_warp *warp, const struct dpvm_step *step,
+                                  uint32_t lanes)
+{
+    step->alu(dpvm_warp_row(warp, step->rows[0]), dpvm_warp_row(warp, step->rows[1]),
+              dpvm_warp_row(warp, step->rows[2]), dpvm_warp_row(warp, step->rows[3]), lanes);
 }
 
 static void run_other_unit(struct dpvm_warp *warp, const struct dpvm_step *step, uint32_t lanes)
@@ -138,8 +148,7 @@ run_step(struct dpvm_warp *warp, const struct dpvm_launch *launch, const struct 
 
     warp->pc++;
     if (step->alu)
-        step->alu(dpvm_warp_row(warp, step->rows[0]), dpvm_warp_row(warp, step->rows[1]),
-                  dpvm_warp_row(warp, step->rows[2]), dpvm_warp_row(warp, step->rows[3]), lanes);
+        run_arithmetic(warp, step, lanes);
     else
         run_other_unit(warp, step, lanes);
 }
@@ -152,14 +161,30 @@ void dpvm_warp_step(struct dpvm_warp *warp)
     finish_if_at_end(warp);
 }
 
+/* Runs on for as long as the execution mask stays as it is, and returns the step that may change
+ * it. */
+static inline const struct dpvm_step *take_shortcuts(struct dpvm_warp *warp,
+                                                     const struct dpvm_step *step)
+{
+    for (;; step++) {
+        if (step->shortcut == DPVM_SHORTCUT_ARITHMETIC)
+            run_arithmetic(warp, step, warp->active);
+        else if (step->shortcut == DPVM_NO_SHORTCUT || guarded_lanes(warp, step->instruction))
+            return step;
+    }
+}
+
 static void run_warp(struct dpvm_warp *warp)
 {
     const struct dpvm_launch *launch = warp->group->decoded->launch;
     const struct dpvm_step *steps = warp->group->decoded->steps;
     uint32_t end = launch->program->instruction_count;
 
-    while (warp->status == DPVM_WARP_RUNNING && warp->pc < end)
-        run_step(warp, launch, &steps[warp->pc]);
+    while (warp->status == DPVM_WARP_RUNNING && warp->pc < end) {
+        warp->pc = take_shortcuts(warp, &steps[warp->pc]) - steps;
+        if (warp->pc < end)
+            run_step(warp, launch, &steps[warp->pc]);
+    }
     finish_if_at_end(warp);
 }
 

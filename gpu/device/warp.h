@@ -20,11 +20,19 @@ struct dpvm_row_name {
     uint32_t offset; /* in bytes */
 };
 
+/* The two commonest cases, which the interpreter handles without its general step. */
+enum dpvm_shortcut {
+    DPVM_NO_SHORTCUT,
+    DPVM_SHORTCUT_ARITHMETIC, /* a plain row of alu.def */
+    DPVM_SHORTCUT_JUMP, /* a predicated break or the like, which does nothing if no lane goes */
+};
+
 /* An instruction, with each operand resolved to a row. */
 struct dpvm_step {
     dpvm_alu_function *alu;                   /* NULL unless it is in alu.def */
     struct dpvm_row_name rows[DPVM_OPERANDS]; /* for a memory operand, its address or x */
     bool is_plain;                            /* no guard, no lane range, and %mask is not in use */
+    enum dpvm_shortcut shortcut;
     enum dpvm_unit unit;
     const struct dpvm_instruction *instruction;
 };
