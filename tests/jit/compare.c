@@ -67,13 +67,22 @@ static uint32_t any_format(uint64_t *seed)
                                  : dpvm_format_table[random_below(seed, count)].number;
 }
 
+/* Often just at or below a size that the JIT relies on. */
+static uint32_t any_size(uint64_t *seed)
+{
+    if (random_below(seed, 3) == 0)
+        return (random_below(seed, 2) ? 256 : 4096) - random_below(seed, 2);
+    return random_below(seed, 3000);
+}
+
 static void describe_slot(uint64_t *seed, struct dpvm_launch *launch, int slot)
 {
+    static const uint32_t ONE_LEVEL[] = {0};
     struct dpvm_view *view = &launch->views[slot];
 
     view->slot = slot;
     if (slot >= DPVM_SLOT_BUFFER && slot < DPVM_SLOT_OUTPUT) {
-        view->bytes = slot == RESULTS ? SLOT_WORDS * sizeof(uint32_t) : random_below(seed, 3000);
+        view->bytes = slot == RESULTS ? SLOT_WORDS * sizeof(uint32_t) : any_size(seed);
         return;
     }
 
@@ -87,6 +96,7 @@ static void describe_slot(uint64_t *seed, struct dpvm_launch *launch, int slot)
     view->surface = dpvm_surface_level(&surface, 0);
     view->bytes = dpvm_surface_bytes(&surface);
     view->format = dpvm_find_format(surface.format);
+    view->level_starts = ONE_LEVEL;
     if (slot < DPVM_SLOT_IMAGE)
         view->sampling = random_below(seed, DPVM_SAMPLE_ALL + 1);
     if (view->format->channels > 1)
@@ -97,8 +107,9 @@ static void describe_domain(uint64_t *seed, struct dpvm_launch *launch)
 {
     struct dpvm_domain *domain = &launch->domain;
 
-    domain->i = random_below(seed, 3);
-    domain->j = random_below(seed, 3);
+    bool is_aligned = random_below(seed, 2);
+    domain->i = random_below(seed, 3) * (is_aligned ? DPVM_TILE_WIDTH : 1);
+    domain->j = random_below(seed, 3) * (is_aligned ? DPVM_TILE_HEIGHT : 1);
     domain->width = 1 + random_below(seed, 24);
     domain->height = 1 + random_below(seed, 10);
     launch->groups[0] = (domain->width + DPVM_TILE_WIDTH - 1) / DPVM_TILE_WIDTH;

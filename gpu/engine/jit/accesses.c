@@ -32,8 +32,10 @@ struct jit_node *jit_slot_bytes(struct jit_ir *ir, uint32_t slot)
     struct jit_node *bytes =
         jit_with(ir, DPVM_OP_AND, JIT_VIEW_INPUT(ir, slot, bytes), -JIT_WORD_BYTES);
     bytes->range.high = DPVM_MAX_SLOT_BYTES;
-    if (slot >= DPVM_SLOT_BUFFER && slot < DPVM_SLOT_OUTPUT)
-        bytes->range.low = ir->variant->least_bytes[slot - DPVM_SLOT_BUFFER];
+    if (slot >= DPVM_SLOT_BUFFER && slot < DPVM_SLOT_OUTPUT) {
+        uint32_t bits = ir->variant->size_bits[slot - DPVM_SLOT_BUFFER];
+        bytes->range.low = bits ? 1U << bits : 0;
+    }
     return bytes;
 }
 

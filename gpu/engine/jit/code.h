@@ -3,18 +3,20 @@
 
 #include "gpu/device/output.h"
 
-/* The facts of a launch that are compiled in. All else is read when the code runs. */
+/* The facts of a launch that are compiled in. All else is read when the code runs.
+ * Variants are compared as memory, so every field is a byte, which leaves no padding. */
 struct jit_variant {
     uint8_t width; /* lanes in one host vector */
     bool counting;
     bool over_domain;
+    bool aligned;      /* the domain starts at the corner of a tile */
     bool plain_output; /* no conditional unit, and no channel is masked */
     struct {
         uint8_t format; /* 0 unless the slot is a surface in use */
         uint8_t tiling;
         bool fetch4;
     } surfaces[DPVM_SLOT_CONDITIONAL];
-    uint32_t least_bytes[DPVM_BUFFERS]; /* each buffer's size, rounded far down */
+    uint8_t size_bits[DPVM_BUFFERS]; /* unless it is 0, a buffer has at least 2^this bytes */
 };
 
 /* The rows in which operands go to a C function, and results come back. */

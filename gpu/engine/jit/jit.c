@@ -4,14 +4,14 @@
 #include "gpu/engine/jit/cache.h"
 
 /* Knowing this much removes the checks on a small table, and seldom calls for other code. */
-static uint32_t least_bytes(uint32_t bytes)
+static uint8_t size_bits(uint32_t bytes)
 {
-    static const uint32_t CLASSES[] = {65536, 4096, 256, 0};
-    const uint32_t *class = CLASSES;
+    static const uint8_t CLASSES[] = {16, 12, 8};
 
-    while (*class > bytes)
-        class ++;
-    return *class;
+    for (size_t i = 0; i < sizeof CLASSES; i++)
+        if (bytes >= 1U << CLASSES[i])
+            return CLASSES[i];
+    return 0;
 }
 
 static struct jit_variant variant_of(const struct dpvm_launch *launch, uint32_t width)
@@ -21,6 +21,8 @@ static struct jit_variant variant_of(const struct dpvm_launch *launch, uint32_t 
         .width = width,
         .counting = launch->counting,
         .over_domain = launch->over_domain,
+        .aligned =
+            launch->domain.i % DPVM_TILE_WIDTH == 0 && launch->domain.j % DPVM_TILE_HEIGHT == 0,
         .plain_output = launch->over_domain && output->test == DPVM_TEST_ALWAYS &&
                         !output->store_value && output->channels == DPVM_ALL_CHANNELS,
     };
@@ -34,7 +36,7 @@ static struct jit_variant variant_of(const struct dpvm_launch *launch, uint32_t 
         }
     }
     for (int buffer = 0; buffer < DPVM_BUFFERS; buffer++)
-        variant.least_bytes[buffer] = least_bytes(launch->views[DPVM_SLOT_BUFFER + buffer].bytes);
+        variant.size_bits[buffer] = size_bits(launch->views[DPVM_SLOT_BUFFER + buffer].bytes);
     return variant;
 }
 
@@ -58,4 +60,4 @@ static void run(struct dpvm_engine *engine, const struct dpvm_launch *launch,
         dpvm_interpreter.run(&dpvm_interpreter, launch, tally);
 }
 
-struct dpvm_engine dpvm_jit = {"JIT", DPVM_ENGINE_JIT, run};
+struct dpvm_engine dpvm_jit = {.name = "JIT", .kind = DPVM_ENGINE_JIT, .run = run};

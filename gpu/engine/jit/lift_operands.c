@@ -64,6 +64,8 @@ static struct jit_node *grid_place(struct jit_ir *ir, int axis)
         axis == 0 ? offsetof(struct dpvm_launch, domain.i) : offsetof(struct dpvm_launch, domain.j);
     struct jit_node *start = jit_input(ir, JIT_LAUNCH, corner);
     start->range.high = DPVM_MAX_DOMAIN;
+    if (ir->variant->aligned)
+        start->range.zero_bits = __builtin_ctz(group_size(ir, axis));
     return jit_binary(ir, DPVM_OP_ADD_I, place, start);
 }
 

@@ -100,23 +100,74 @@ static struct elements locate(struct jit_ir *ir, uint32_t slot, struct jit_node 
     };
 }
 
-static void load_elements(struct jit_lifter *lifter, uint32_t slot, struct elements elements,
-                          struct jit_node **channels, struct jit_node *lanes)
+/* Over a domain, lanes lie in quads. In rows, they would want consecutive elements. */
+struct lane_orders {
+    struct dpvm_row into_rows;
+    struct dpvm_row into_quads;
+};
+
+static struct lane_orders lane_orders(void)
+{
+    struct lane_orders orders;
+
+    for (uint32_t lane = 0; lane < DPVM_LANES; lane++) {
+        uint32_t place = dpvm_lane_y(lane) * DPVM_TILE_WIDTH + dpvm_lane_x(lane);
+        orders.into_rows.lane[place].u = lane;
+        orders.into_quads.lane[lane].u = place;
+    }
+    return orders;
+}
+
+static void load_words(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
+                       struct jit_node *x, struct jit_node *y, struct jit_node **words)
+{
+    uint32_t count = format_of(ir, slot)->bytes / JIT_WORD_BYTES;
+
+    if (ir->variant->over_domain && !jit_has_pattern(address)) {
+        struct lane_orders orders = lane_orders();
+        struct elements in_rows = locate(ir, slot, jit_permute(ir, x, &orders.into_rows),
+                                         jit_permute(ir, y, &orders.into_rows));
+        if (jit_has_pattern(in_rows.address)) {
+            jit_load(ir, slot, in_rows.address, words, count);
+            for (uint32_t i = 0; i < count; i++)
+                words[i] = jit_permute(ir, words[i], &orders.into_quads);
+            return;
+        }
+    }
+    jit_load(ir, slot, address, words, count);
+}
+
+static void load_elements(struct jit_lifter *lifter, uint32_t slot, struct jit_node *x,
+                          struct jit_node *y, struct jit_node **channels, struct jit_node *lanes)
 {
     struct jit_ir *ir = lifter->ir;
     const struct dpvm_format_info *format = format_of(ir, slot);
     bool is_integer = format->encoding == DPVM_UINT || format->encoding == DPVM_SINT;
+    struct elements elements = locate(ir, slot, x, y);
     struct jit_node *zero = jit_constant(ir, 0);
 
     channels[1] = channels[2] = zero;
     channels[3] = jit_constant(ir, is_integer ? 1 : dpvm_bits_of(1));
-    jit_load(ir, slot, elements.address, channels, format->bytes / JIT_WORD_BYTES);
+    load_words(ir, slot, elements.address, x, y, channels);
     if (format->bits < 32)
         unpack_bytes(ir, format, channels[0], channels);
 
     for (uint32_t i = 0; i < DPVM_COMPONENTS; i++)
         channels[i] = jit_select(ir, elements.inside, channels[i], zero);
     jit_count_accesses(lifter, slot, false, format->bytes, lanes, elements.inside);
+}
+
+static void fetch4(struct jit_lifter *lifter, uint32_t slot, struct jit_node *x, struct jit_node *y,
+                   struct jit_node **corners, struct jit_node *lanes)
+{
+    static const uint32_t STEPS[DPVM_COMPONENTS][2] = {{1, 0}, {0, 1}, {1, 1}, {0, 0}};
+
+    for (uint32_t i = 0; i < DPVM_COMPONENTS; i++) {
+        struct jit_node *channels[DPVM_COMPONENTS];
+        load_elements(lifter, slot, jit_with(lifter->ir, DPVM_OP_ADD_I, x, STEPS[i][0]),
+                      jit_with(lifter->ir, DPVM_OP_ADD_I, y, STEPS[i][1]), channels, lanes);
+        corners[i] = channels[0];
+    }
 }
 
 /* Turns channels into an element's words, and returns how many those are. */
@@ -155,8 +206,7 @@ static void lift_access(struct jit_lifter *lifter, const struct jit_step *step,
     struct jit_node *const *stored = &lifter->variables[instruction->operands[1].index];
     struct jit_node *values[DPVM_COMPONENTS];
 
-    if (instruction->opcode == DPVM_OP_SAMPLE || ir->variant->surfaces[slot].fetch4 ||
-        !is_common(format_of(ir, slot))) {
+    if (instruction->opcode == DPVM_OP_SAMPLE || !is_common(format_of(ir, slot))) {
         jit_put_row(ir, JIT_ROW_X, x);
         jit_put_row(ir, JIT_ROW_Y, y);
         for (uint32_t i = 0; storing && i < DPVM_COMPONENTS; i++)
@@ -167,8 +217,10 @@ static void lift_access(struct jit_lifter *lifter, const struct jit_step *step,
     } else if (storing) {
         uint32_t count = encode(ir, slot, stored, values);
         store_elements(lifter, slot, locate(ir, slot, x, y), values, count, choice.lanes);
+    } else if (ir->variant->surfaces[slot].fetch4) {
+        fetch4(lifter, slot, x, y, values, choice.lanes);
     } else {
-        load_elements(lifter, slot, locate(ir, slot, x, y), values, choice.lanes);
+        load_elements(lifter, slot, x, y, values, choice.lanes);
     }
     jit_write(lifter, step, choice, values);
 }
@@ -207,15 +259,11 @@ void jit_lift_surface(struct jit_lifter *lifter, const struct jit_step *step,
     }
 }
 
-/* A warp's lanes lie in quads. Put in rows first, its elements are consecutive in memory. */
 static void store_output(struct jit_lifter *lifter, uint32_t output)
 {
     struct jit_ir *ir = lifter->ir;
     uint32_t slot = DPVM_SLOT_OUTPUT + output;
-    struct dpvm_row in_rows;
-
-    for (uint32_t lane = 0; lane < DPVM_LANES; lane++)
-        in_rows.lane[dpvm_lane_y(lane) * DPVM_TILE_WIDTH + dpvm_lane_x(lane)].u = lane;
+    struct dpvm_row in_rows = lane_orders().into_rows;
 
     struct jit_node *words[DPVM_COMPONENTS];
     uint32_t count =

@@ -1,0 +1,38 @@
+"""When the JIT compiles, and when it leaves a program to the interpreter."""
+
+import pytest
+
+from support.kernels import Gpu, needs_jit
+
+pytestmark = needs_jit
+
+SQUARES = "mov r0.x, %id.x \n .repeat {} \n mad.i r0.x, r0.x, r0.x, %id.x \n .endrepeat"
+
+
+@pytest.fixture
+def gpu(tmp_path, monkeypatch):
+    monkeypatch.setenv("GASTON_JIT_DUMP", str(tmp_path))
+    return Gpu(tmp_path, "jit")
+
+
+def compiled(gpu):
+    return len(list(gpu.folder.glob("*.ll")))
+
+
+def squares(count):
+    values = range(32)
+    for _ in range(count):
+        values = [(value * value + lane) % 2**32 for lane, value in enumerate(values)]
+    return values
+
+
+def test_a_program_is_compiled_once(gpu):
+    assert gpu.each_thread(SQUARES.format(3), "--repeat", 5) == squares(3)
+    assert "(JIT, " in gpu.printed
+    assert compiled(gpu) == 1
+
+
+@pytest.mark.parametrize("count", [5000, 20000], ids=["nodes", "instructions"])
+def test_a_program_that_is_too_large_still_runs(gpu, count):
+    assert gpu.each_thread(SQUARES.format(count)) == squares(count)
+    assert compiled(gpu) == 0
