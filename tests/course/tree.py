@@ -67,7 +67,7 @@ def lay_over(lab, submission, tree):
 
 def make(lab, folder, tree):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
-    line = ["make", "-s", f"-j{os.cpu_count()}", lab.target]
+    line = ["make", "-s", f"-j{os.cpu_count()}", "WARNINGS=-Wall -Wno-unused", lab.target]
     result = subprocess.run(line, cwd=tree, env=environment, capture_output=True, text=True,
                             errors="replace")
     forget_dependencies(tree)
