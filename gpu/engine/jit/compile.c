@@ -5,7 +5,10 @@
 #include "gpu/engine/jit/lift.h"
 
 enum {
-    MOST_LIVE_NODES = 8000 /* LLVM takes some seconds for as many */
+    /* These hold LLVM to some seconds. Its time and memory grow faster than a block's length. */
+    MOST_LIVE_NODES = 8000,
+    MOST_INSTRUCTIONS = 32000,
+    LONGEST_BLOCK = 8000,
 };
 
 /* Returns false if the program is too large, or has something that the JIT does not know. */
@@ -39,6 +42,22 @@ static bool build_ir(struct jit_ir *ir)
     return true;
 }
 
+static bool is_affordable(LLVMValueRef function)
+{
+    uint32_t total = 0;
+
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block)) {
+        uint32_t length = 0;
+        for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i))
+            length += !LLVMIsABitCastInst(i);
+        if (length > LONGEST_BLOCK)
+            return false;
+        total += length;
+    }
+    return total <= MOST_INSTRUCTIONS;
+}
+
 struct jit_code jit_compile(const struct dpvm_program *program, const struct jit_variant *variant)
 {
     struct jit_ir ir = {.program = program, .variant = variant};
@@ -48,7 +67,7 @@ struct jit_code jit_compile(const struct dpvm_program *program, const struct jit
         LLVMContextRef context = LLVMContextCreate();
         LLVMModuleRef module = LLVMModuleCreateWithNameInContext("kernel", context);
 
-        if (jit_emit(&ir, module))
+        if (jit_emit(&ir, module) && is_affordable(LLVMGetFirstFunction(module)))
             code = jit_make_code(module);
         code.saved_bytes = ir.saved_bytes;
         LLVMDisposeModule(module);

@@ -185,7 +185,7 @@ struct jit_node *jit_merge(struct jit_ir *ir, struct jit_node *const *values, ui
 struct jit_range jit_range_of(const struct jit_node *node);
 
 /* The analyses of a finished program, in the order in which they run. */
-uint32_t jit_find_live(struct jit_ir *ir); /* returns how many, of those in blocks */
+uint32_t jit_find_live(struct jit_ir *ir); /* returns how many, weighted by their cost */
 void jit_find_raw_nans(struct jit_ir *ir);
 void jit_find_saved(struct jit_ir *ir);
 

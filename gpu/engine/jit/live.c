@@ -4,6 +4,10 @@
  */
 #include "gpu/engine/jit/ir.h"
 
+enum {
+    ACCESS_WEIGHT = 6 /* a load or store with a pattern can take many instructions */
+};
+
 /* Returns whether it found a node that the sweep has already passed. */
 static bool sweep_backwards(struct jit_ir *ir)
 {
@@ -31,6 +35,7 @@ uint32_t jit_find_live(struct jit_ir *ir)
         continue;
 
     FOR_EACH_NODE (node, ir)
-        count += node->live && !jit_floats(node);
+        if (node->live && !jit_floats(node))
+            count += node->op == JIT_LOAD || node->op == JIT_STORE ? ACCESS_WEIGHT : 1;
     return count;
 }
