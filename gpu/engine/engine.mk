@@ -22,7 +22,8 @@ endif
 # The stamp's name holds the choice, so that another choice rebuilds what depends on it.
 LLVM_STAMP := $(BUILD)/llvm/$(if $(filter yes,$(LLVM)),$(shell $(LLVM_CONFIG) --version),no)
 
-$(LLVM_STAMP):
+.PHONY: llvm-changed
+$(LLVM_STAMP): $(if $(wildcard $(LLVM_STAMP)),,llvm-changed)
 	@rm -rf $(@D) && mkdir -p $(@D) && touch $@
 	@$(if $(filter no,$(LLVM)),echo 'Building without LLVM: the GPU will have no JIT and will be slower.')
 

@@ -32,7 +32,7 @@ def test_a_program_is_compiled_once(gpu):
     assert compiled(gpu) == 1
 
 
-@pytest.mark.parametrize("count", [1500, 5000, 20000], ids=["block", "nodes", "instructions"])
+@pytest.mark.parametrize("count", [2000, 8000, 20000], ids=["block", "nodes", "instructions"])
 def test_a_program_that_is_too_large_still_runs(gpu, count):
     assert gpu.each_thread(SQUARES.format(count)) == squares(count)
     assert compiled(gpu) == 0

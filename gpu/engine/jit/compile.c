@@ -6,9 +6,9 @@
 
 enum {
     /* These hold LLVM to some seconds. Its time and memory grow faster than a block's length. */
-    MOST_LIVE_NODES = 8000,
-    MOST_INSTRUCTIONS = 32000,
-    LONGEST_BLOCK = 8000,
+    MOST_LIVE_NODES = 14000,
+    MOST_INSTRUCTIONS = 60000,
+    LONGEST_BLOCK = 10000,
 };
 
 /* Returns false if the program is too large, or has something that the JIT does not know. */
