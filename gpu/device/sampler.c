@@ -299,13 +299,11 @@ static inline float step_squared(const struct dpvm_view *view, const struct dpvm
     return dpvm_float_of(dpvm_bits_of(across * across + down * down) & both_run);
 }
 
-void dpvm_texture_sample_bias(const struct dpvm_view *view, const struct dpvm_row *u,
-                              const struct dpvm_row *v, const struct dpvm_row *bias,
-                              struct dpvm_row *channels, uint32_t lanes, struct dpvm_tally *tally)
+void dpvm_texture_detail(const struct dpvm_view *view, const struct dpvm_row *u,
+                         const struct dpvm_row *v, const struct dpvm_row *bias,
+                         struct dpvm_row *restrict lod, uint32_t lanes)
 {
-    DPVM_PREFER_WIDE(dpvm_texture_sample_bias, view, u, v, bias, channels, lanes, tally);
     float of_quad[DPVM_LANES / 4];
-    struct dpvm_row lod;
 
     for (int quad = 0; quad < DPVM_LANES / 4; quad++) {
         float right = step_squared(view, u, v, 4 * quad, 4 * quad + 1, lanes);
@@ -314,7 +312,16 @@ void dpvm_texture_sample_bias(const struct dpvm_view *view, const struct dpvm_ro
     }
     for (int quad = 0; quad < DPVM_LANES / 4; quad++)
         for (int i = 0; i < 4; i++)
-            lod.lane[4 * quad + i].f = of_quad[quad] + bias->lane[4 * quad + i].f;
+            lod->lane[4 * quad + i].f = of_quad[quad] + bias->lane[4 * quad + i].f;
+}
 
+void dpvm_texture_sample_bias(const struct dpvm_view *view, const struct dpvm_row *u,
+                              const struct dpvm_row *v, const struct dpvm_row *bias,
+                              struct dpvm_row *channels, uint32_t lanes, struct dpvm_tally *tally)
+{
+    DPVM_PREFER_WIDE(dpvm_texture_sample_bias, view, u, v, bias, channels, lanes, tally);
+    struct dpvm_row lod;
+
+    dpvm_texture_detail(view, u, v, bias, &lod, lanes);
     dpvm_texture_sample_lod(view, u, v, &lod, channels, lanes, tally);
 }

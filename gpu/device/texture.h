@@ -36,6 +36,11 @@ void dpvm_texture_sample_bias(const struct dpvm_view *view, const struct dpvm_ro
                               const struct dpvm_row *v, const struct dpvm_row *bias,
                               struct dpvm_row *channels, uint32_t lanes, struct dpvm_tally *tally);
 
+/* The level of detail that sample.bias uses. */
+void dpvm_texture_detail(const struct dpvm_view *view, const struct dpvm_row *u,
+                         const struct dpvm_row *v, const struct dpvm_row *bias,
+                         struct dpvm_row *restrict lod, uint32_t lanes);
+
 /* Any instruction that reads a surface, by its opcode. `b` is its level or bias, if it has one. */
 void dpvm_texture_read(const struct dpvm_view *view, enum dpvm_opcode opcode,
                        const struct dpvm_row *x, const struct dpvm_row *y, const struct dpvm_row *b,

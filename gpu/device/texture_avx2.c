@@ -6,6 +6,7 @@
 #define dpvm_elements_load dpvm_elements_load_avx2
 #define dpvm_surface_load dpvm_surface_load_avx2
 #define dpvm_surface_store dpvm_surface_store_avx2
+#define dpvm_texture_detail dpvm_texture_detail_avx2
 #define dpvm_texture_fetch dpvm_texture_fetch_avx2
 #define dpvm_texture_read dpvm_texture_read_avx2
 #define dpvm_texture_sample dpvm_texture_sample_avx2

@@ -9,6 +9,7 @@
 #include "gpu/engine/hosted.h"
 #include "host/profile/model.h"
 #include "host/util/error.h"
+#include "host/util/file.h"
 #include "host/util/number.h"
 
 enum {
@@ -20,6 +21,15 @@ static const char HELP[] =
     "\nWhat to run it over:\n"
     "  --groups X[,Y[,Z]]    a grid of thread groups\n"
     "  --domain WxH          a rectangle, with one thread for each element\n"
+    "\nTo draw into the domain, name a vertex, perhaps a geometry, and a fragment program:\n"
+    "  --draw N[,INSTANCES]  triangles from N vertices, or N indices\n"
+    "  --attribute N=FILE:FORMAT[:instance]\n"
+    "                        the array that vN is fetched from, such as 0=corners.bin:rgb32f\n"
+    "  --indices FILE[:16]   indices of 32 bits, or of 16\n"
+    "  --strip               the triangles are a strip, not a list\n"
+    "  --cull                drop those whose corners turn clockwise\n"
+    "  --depth               keep the nearest fragment, with a depth buffer that starts at 1\n"
+    "  --blend               lay each fragment over what is there, by its alpha\n"
     "\nIts data. N is a resource's name or binding:\n"
     "  --buffer N=FILE       a buffer that starts as the file's bytes\n"
     "  --buffer N=SIZE       a buffer of zeroes, such as 4096 or 16M\n"
@@ -27,7 +37,8 @@ static const char HELP[] =
     "  --image N=WxH         one that starts as zeroes (over a domain, outputs need no --image)\n"
     "  --image N=FILE:WxH    one that starts as the file's bytes, row after row\n"
     "                        Each may end in :FORMAT (rgba8, r32f...), :tiled, and for an input\n"
-    "                        :nearest, :bilinear, :fetch4, :clamp or :repeat.\n"
+    "                        :nearest, :bilinear, :fetch4, :clamp, :repeat, :mipmap,\n"
+    "                        :trilinear or :levels=N.\n"
     "  --uniform NAME=VALUE  a uniform, such as n=1000 or c=-0.8,0.156\n"
     "  --push FILE           the bytes of the push constants\n"
     "  --save N=FILE         afterwards, write its bytes, or its picture if FILE ends in .png\n"
@@ -44,6 +55,13 @@ static const char HELP[] =
 enum {
     OPTION_GROUPS = UCHAR_MAX + 1,
     OPTION_DOMAIN,
+    OPTION_DRAW,
+    OPTION_ATTRIBUTE,
+    OPTION_INDICES,
+    OPTION_STRIP,
+    OPTION_CULL,
+    OPTION_DEPTH,
+    OPTION_BLEND,
     OPTION_BUFFER,
     OPTION_IMAGE,
     OPTION_UNIFORM,
@@ -62,6 +80,13 @@ enum {
 static const struct option OPTIONS[] = {
     {"groups", required_argument, NULL, OPTION_GROUPS},
     {"domain", required_argument, NULL, OPTION_DOMAIN},
+    {"draw", required_argument, NULL, OPTION_DRAW},
+    {"attribute", required_argument, NULL, OPTION_ATTRIBUTE},
+    {"indices", required_argument, NULL, OPTION_INDICES},
+    {"strip", no_argument, NULL, OPTION_STRIP},
+    {"cull", no_argument, NULL, OPTION_CULL},
+    {"depth", no_argument, NULL, OPTION_DEPTH},
+    {"blend", no_argument, NULL, OPTION_BLEND},
     {"buffer", required_argument, NULL, OPTION_BUFFER},
     {"image", required_argument, NULL, OPTION_IMAGE},
     {"uniform", required_argument, NULL, OPTION_UNIFORM},
@@ -129,12 +154,51 @@ static void add(struct assignments *list, const char *option, char *text)
     list->items[list->count++] = (struct assignment){text, equals + 1};
 }
 
+static void take_draw_option(struct draw_arguments *draw, int option)
+{
+    char *rest = optarg;
+
+    switch (option) {
+    case OPTION_DRAW:
+        draw->count = number_argument("--draw", strsep(&rest, ","), 1, UINT32_MAX);
+        draw->instances = rest ? number_argument("--draw", rest, 1, UINT32_MAX) : 1;
+        break;
+    case OPTION_ATTRIBUTE:
+        add(&draw->attributes, "--attribute", optarg);
+        break;
+    case OPTION_INDICES:
+        draw->indices = optarg;
+        break;
+    default:
+        draw->strip |= option == OPTION_STRIP;
+        draw->cull |= option == OPTION_CULL;
+        draw->depth |= option == OPTION_DEPTH;
+        draw->blend |= option == OPTION_BLEND;
+    }
+}
+
+static void check_draw(const struct launch_arguments *arguments)
+{
+    const struct draw_arguments *draw = &arguments->draw;
+    bool has_options = draw->attributes.count > 0 || draw->indices || draw->strip || draw->cull ||
+                       draw->depth || draw->blend;
+
+    if (draw->count == 0 && has_options)
+        fail_usage("say how many vertices to draw, with --draw N");
+    if (draw->count > 0 && (!arguments->over_domain || arguments->size[0] > DPVM_MAX_VIEWPORT ||
+                            arguments->size[1] > DPVM_MAX_VIEWPORT))
+        fail_usage("--draw needs --domain WxH, of at most %d each way", DPVM_MAX_VIEWPORT);
+}
+
 static void take_option(struct launch_arguments *arguments, int option)
 {
     switch (option) {
     case OPTION_GROUPS:
     case OPTION_DOMAIN:
         take_size(arguments, option == OPTION_DOMAIN, optarg);
+        break;
+    case OPTION_DRAW ... OPTION_BLEND:
+        take_draw_option(&arguments->draw, option);
         break;
     case OPTION_BUFFER:
         add(&arguments->buffers, "--buffer", optarg);
@@ -190,6 +254,7 @@ static struct assignments room_for(int argc)
 struct launch_arguments launch_parse(int argc, char **argv, const struct launch_command *command)
 {
     struct launch_arguments arguments = {
+        .draw.attributes = room_for(argc),
         .buffers = room_for(argc),
         .images = room_for(argc),
         .uniforms = room_for(argc),
@@ -215,12 +280,25 @@ struct launch_arguments launch_parse(int argc, char **argv, const struct launch_
 
     if (optind == argc)
         fail_usage("name a kernel's ELF file");
-    if (optind + 1 < argc)
+    check_draw(&arguments);
+    if (arguments.draw.count > 0 && optind + LAUNCH_MOST_FILES < argc)
+        fail_usage("a draw has at most three programs: what is '%s'?", argv[argc - 1]);
+    if (arguments.draw.count == 0 && optind + 1 < argc)
         fail_usage("one kernel at a time: what is '%s'?", argv[optind + 1]);
     if (arguments.size[0] == 0)
         fail_usage("say what to run the kernel over, with --groups X,Y,Z or --domain WxH");
     if (arguments.engine && arguments.model)
         fail_usage("the timing model is an engine of its own, so it takes no --engine");
     arguments.kernel = argv[optind];
+    arguments.files = &argv[optind];
+    arguments.file_count = argc - optind;
     return arguments;
+}
+
+bool launch_is_program(const struct launch_arguments *arguments, const char *path)
+{
+    for (int i = 0; i < arguments->file_count; i++)
+        if (same_file(path, arguments->files[i]))
+            return true;
+    return false;
 }

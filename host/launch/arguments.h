@@ -17,8 +17,26 @@ struct assignments {
     size_t count;
 };
 
+enum {
+    LAUNCH_MOST_FILES = 3
+};
+
+struct draw_arguments {
+    uint32_t count; /* of vertices or indices; 0 if it is no draw */
+    uint32_t instances;
+    struct assignments attributes;
+    const char *indices;
+    bool strip;
+    bool cull;
+    bool depth;
+    bool blend;
+};
+
 struct launch_arguments {
-    const char *kernel;
+    const char *kernel; /* the first of the files */
+    char **files;       /* a draw has one for each stage */
+    int file_count;
+    struct draw_arguments draw;
     bool over_domain;
     uint32_t size[3]; /* the grid in groups, or the domain's width and height */
 
@@ -50,3 +68,6 @@ struct launch_arguments launch_parse(int argc, char **argv, const struct launch_
 
 /* Whether text has the form WxH. If so, it must be a valid size, or the command ends. */
 bool launch_parse_rectangle(const char *what, const char *text, uint32_t size[2]);
+
+/* Whether writing to a path would overwrite one of the programs. */
+bool launch_is_program(const struct launch_arguments *arguments, const char *path);

@@ -16,6 +16,7 @@
 enum {
     FILTERS = DPVM_SAMPLE_BILINEAR | DPVM_SAMPLE_FETCH4,
     REPEAT = DPVM_SAMPLE_REPEAT_X | DPVM_SAMPLE_REPEAT_Y,
+    MIP_FILTERS = DPVM_SAMPLE_MIPMAP | DPVM_SAMPLE_TRILINEAR,
 };
 
 static const struct {
@@ -28,6 +29,8 @@ static const struct {
     {"fetch4", FILTERS, DPVM_SAMPLE_FETCH4},
     {"clamp", REPEAT, 0},
     {"repeat", REPEAT, REPEAT},
+    {"mipmap", MIP_FILTERS, DPVM_SAMPLE_MIPMAP},
+    {"trilinear", MIP_FILTERS, DPVM_SAMPLE_TRILINEAR},
 };
 
 struct dpvm_memory *allocate_for_gpu(struct dpvm_connection *gpu, uint64_t bytes)
@@ -35,6 +38,17 @@ struct dpvm_memory *allocate_for_gpu(struct dpvm_connection *gpu, uint64_t bytes
     struct dpvm_memory *memory = dpvm_allocate(gpu, bytes, DPVM_HOST_MEMORY);
     if (!memory)
         fail("%s", dpvm_error());
+    return memory;
+}
+
+struct dpvm_memory *load_file(struct dpvm_connection *gpu, const char *path)
+{
+    size_t bytes;
+    void *contents = read_file(path, DPVM_MAX_SLOT_BYTES, &bytes);
+    struct dpvm_memory *memory = allocate_for_gpu(gpu, bytes);
+
+    memcpy(memory->data, contents, bytes);
+    free(contents);
     return memory;
 }
 
@@ -50,11 +64,7 @@ static bool looks_like_size(const char *text)
 void load_buffer(struct dpvm_connection *gpu, struct launch_data *data, const char *value)
 {
     if (!looks_like_size(value)) {
-        size_t bytes;
-        void *contents = read_file(value, DPVM_MAX_SLOT_BYTES, &bytes);
-        data->memory = allocate_for_gpu(gpu, bytes);
-        memcpy(data->memory->data, contents, bytes);
-        free(contents);
+        data->memory = load_file(gpu, value);
         return;
     }
 
@@ -94,6 +104,11 @@ static bool take_word(struct launch_data *data, const char *word)
             return true;
         }
     }
+    if (strncasecmp(word, "levels=", strlen("levels=")) == 0) {
+        data->surface.levels =
+            number_argument(":levels", strchr(word, '=') + 1, 1, DPVM_MAX_LEVELS);
+        return true;
+    }
     if (strcasecmp(word, "tiled") == 0) {
         data->surface.tiling = DPVM_TILED;
         return true;
@@ -117,8 +132,18 @@ static void take_words(struct launch_data *data, char *text)
         *text = '\0';
 }
 
+/* The last is at least 1x1, so there is one for each bit of the longer side. */
+static uint32_t most_levels(const struct dpvm_surface *surface)
+{
+    return 32 - __builtin_clz(surface->width | surface->height);
+}
+
 static void allocate_surface(struct dpvm_connection *gpu, struct launch_data *data)
 {
+    uint32_t levels = data->surface.levels ? data->surface.levels : 1;
+    if (levels > most_levels(&data->surface))
+        fail("%s can have at most %u levels", data->resource->name, most_levels(&data->surface));
+
     uint32_t bytes = dpvm_surface_bytes(&data->surface);
     if (bytes == 0)
         fail("%s would be larger than 2 GiB, the most that an image holds", data->resource->name);
@@ -126,6 +151,12 @@ static void allocate_surface(struct dpvm_connection *gpu, struct launch_data *da
     data->memory = allocate_for_gpu(gpu, bytes);
     data->surface.address = data->memory->address;
     data->surface = dpvm_surface_level(&data->surface, 0);
+    data->surface.levels = levels;
+}
+
+static uint8_t *memory_of(const struct launch_data *data, const struct dpvm_surface *level)
+{
+    return (uint8_t *)data->memory->data + (level->address - data->surface.address);
 }
 
 static void load_png(struct dpvm_connection *gpu, struct launch_data *data, const char *path)
@@ -134,21 +165,36 @@ static void load_png(struct dpvm_connection *gpu, struct launch_data *data, cons
 
     data->surface.width = picture.width;
     data->surface.height = picture.height;
+    if (data->surface.levels == 0 && data->sampling & MIP_FILTERS)
+        data->surface.levels = most_levels(&data->surface);
     allocate_surface(gpu, data);
-    surface_from_picture(&data->surface, data->memory->data, &picture);
+
+    for (uint32_t i = 0; i < data->surface.levels; i++) {
+        struct dpvm_surface level = dpvm_surface_level(&data->surface, i);
+        if (i > 0)
+            halve_picture(&picture);
+        surface_from_picture(&level, memory_of(data, &level), &picture);
+    }
     free(picture.pixels);
 }
 
+/* The file has each level's rows after the last one's. */
 static void load_rows(struct launch_data *data, const char *path)
 {
     const struct dpvm_surface *surface = &data->surface;
     size_t bytes;
-    void *rows = read_file(path, DPVM_MAX_SLOT_BYTES, &bytes);
+    size_t needed = 0;
+    uint8_t *rows = read_file(path, DPVM_MAX_SLOT_BYTES, &bytes);
 
-    if (bytes != rows_bytes(surface))
+    for (uint32_t i = 0; i < surface->levels; i++) {
+        struct dpvm_surface level = dpvm_surface_level(surface, i);
+        if (needed + rows_bytes(&level) <= bytes)
+            surface_from_rows(&level, memory_of(data, &level), rows + needed);
+        needed += rows_bytes(&level);
+    }
+    if (bytes != needed)
         fail("%s has %zu bytes, but %ux%u of %s is %zu", path, bytes, surface->width,
-             surface->height, dpvm_find_format(surface->format)->name, rows_bytes(surface));
-    surface_from_rows(surface, data->memory->data, rows);
+             surface->height, dpvm_find_format(surface->format)->name, needed);
     free(rows);
 }
 

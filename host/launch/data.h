@@ -12,3 +12,6 @@ void save_data(const struct launch_data *data, const char *path);
 
 /* Host memory, or the end of the command. */
 struct dpvm_memory *allocate_for_gpu(struct dpvm_connection *gpu, uint64_t bytes);
+
+/* Host memory that starts as a file's bytes. */
+struct dpvm_memory *load_file(struct dpvm_connection *gpu, const char *path);

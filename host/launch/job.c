@@ -7,12 +7,13 @@
 #include "gpu/engine/engines.h"
 #include "gpu/runtime/hosted.h"
 #include "host/launch/data.h"
+#include "host/launch/draw.h"
 #include "host/profile/model.h"
 #include "host/util/error.h"
 #include "host/util/file.h"
 
 enum {
-    COMMAND_BYTES = 4096, /* enough to bind every slot */
+    COMMAND_BYTES = 16384, /* enough to bind every slot */
     USED = DPVM_RESOURCE_READ | DPVM_RESOURCE_WRITTEN,
 };
 
@@ -37,18 +38,60 @@ static struct dpvm_connection *open_gpu(const struct launch_arguments *arguments
     return gpu;
 }
 
-static const struct dpvm_resource *find(const struct launch_job *job, const char *option,
-                                        const char *name, unsigned kinds)
+static void load_programs(struct launch_job *job)
 {
-    const struct dpvm_resource *resource = dpvm_find_resource(job->kernel, name, kinds);
-    if (!resource)
-        fail("%s: %s", option, dpvm_error());
-    return resource;
+    const struct launch_arguments *arguments = job->arguments;
+    bool is_draw = arguments->draw.count > 0;
+
+    for (int i = arguments->file_count - 1; i >= 0; i--) {
+        const char *path = arguments->files[i];
+        size_t bytes;
+        void *file = read_file(path, DPVM_ELF_MAX_BYTES, &bytes);
+        job->kernel = dpvm_load_kernel(job->gpu, file, bytes);
+        if (!job->kernel)
+            fail("%s: %s", path, dpvm_error());
+        free(file);
+
+        enum dpvm_stage stage = dpvm_kernel_elf(job->kernel)->program->stage;
+        if (is_draw == (stage == DPVM_STAGE_COMPUTE))
+            fail("%s is a %s program, so it %s --draw", path, dpvm_stage_names[stage],
+                 is_draw ? "takes no" : "needs");
+        if (job->kernels[stage])
+            fail("%s is not the only %s program", path, dpvm_stage_names[stage]);
+        job->kernels[stage] = job->kernel;
+    }
+
+    if (is_draw && (!job->kernels[DPVM_STAGE_VERTEX] || !job->kernels[DPVM_STAGE_FRAGMENT]))
+        fail("a draw needs both a vertex program and a fragment program");
 }
 
-static struct launch_data *claim(struct launch_job *job, const struct dpvm_resource *resource)
+/* An option goes to each of a draw's programs that takes it. If none does, each says why not. */
+static void offer(struct launch_job *job, const char *option, const struct assignment *given,
+                  bool (*take)(struct launch_job *, enum dpvm_stage, const struct assignment *))
 {
-    struct launch_data *data = &job->data[resource->declared->slot];
+    char *reasons = format("%s", option);
+    bool taken = false;
+
+    FOR_EACH_STAGE (stage, job) {
+        if (take(job, stage, given)) {
+            taken = true;
+            continue;
+        }
+        char *so_far = reasons;
+        reasons = stage == DPVM_STAGE_COMPUTE ? format("%s: %s", so_far, dpvm_error())
+                                              : format("%s\n  %s program: %s", so_far,
+                                                       dpvm_stage_names[stage], dpvm_error());
+        free(so_far);
+    }
+    if (!taken)
+        fail("%s", reasons);
+    free(reasons);
+}
+
+static struct launch_data *claim(struct launch_job *job, enum dpvm_stage stage,
+                                 const struct dpvm_resource *resource)
+{
+    struct launch_data *data = &job->data[stage][resource->declared->slot];
 
     if (data->resource)
         fail("%s is given twice", resource->name);
@@ -56,36 +99,53 @@ static struct launch_data *claim(struct launch_job *job, const struct dpvm_resou
     return data;
 }
 
+static bool take_buffer(struct launch_job *job, enum dpvm_stage stage,
+                        const struct assignment *given)
+{
+    const struct dpvm_resource *resource =
+        dpvm_find_resource(job->kernels[stage], given->name, DPVM_KIND_BUFFER);
+    if (!resource)
+        return false;
+
+    /* Any buffer may hold uniforms, and --uniform should then write into this copy. */
+    struct launch_data *data = claim(job, stage, resource);
+    load_buffer(job->gpu, data, given->value);
+    if (dpvm_use_uniform_block(job->kernels[stage], given->name, data->memory) < 0)
+        fail("--buffer: %s", dpvm_error());
+    return true;
+}
+
+static bool take_image(struct launch_job *job, enum dpvm_stage stage,
+                       const struct assignment *given)
+{
+    const struct dpvm_resource *resource =
+        dpvm_find_resource(job->kernels[stage], given->name, DPVM_KIND_SURFACE);
+
+    if (resource)
+        load_surface(job->gpu, claim(job, stage, resource), given->value);
+    return resource != NULL;
+}
+
 static void load_data(struct launch_job *job)
 {
     const struct launch_arguments *arguments = job->arguments;
 
-    for (size_t i = 0; i < arguments->buffers.count; i++) {
-        const struct assignment *given = &arguments->buffers.items[i];
-        struct launch_data *data = claim(job, find(job, "--buffer", given->name, DPVM_KIND_BUFFER));
-
-        /* Any buffer may hold uniforms, and --uniform should then write into this copy. */
-        load_buffer(job->gpu, data, given->value);
-        if (dpvm_use_uniform_block(job->kernel, given->name, data->memory) < 0)
-            fail("--buffer: %s", dpvm_error());
-    }
-
-    for (size_t i = 0; i < arguments->images.count; i++) {
-        const struct assignment *given = &arguments->images.items[i];
-        struct launch_data *data = claim(job, find(job, "--image", given->name, DPVM_KIND_SURFACE));
-        load_surface(job->gpu, data, given->value);
-    }
+    for (size_t i = 0; i < arguments->buffers.count; i++)
+        offer(job, "--buffer", &arguments->buffers.items[i], take_buffer);
+    for (size_t i = 0; i < arguments->images.count; i++)
+        offer(job, "--image", &arguments->images.items[i], take_image);
 }
 
 /* An output can take its size from the domain, and libdpvm makes uniform blocks. */
-static void supply_missing(struct launch_job *job, const struct dpvm_resource *resource)
+static void supply_missing(struct launch_job *job, enum dpvm_stage stage,
+                           const struct dpvm_resource *resource)
 {
     const struct launch_arguments *arguments = job->arguments;
     uint32_t flags = resource->declared->flags;
 
     if (resource->kind == DPVM_KIND_OUTPUT && arguments->over_domain) {
         char *size = format("%ux%u", arguments->size[0], arguments->size[1]);
-        load_surface(job->gpu, claim(job, resource), size);
+        load_surface(job->gpu, claim(job, stage, resource), size);
         free(size);
     } else if (!(flags & USED) || flags & DPVM_RESOURCE_UNIFORMS) {
         return;
@@ -102,30 +162,49 @@ static void supply_missing(struct launch_job *job, const struct dpvm_resource *r
     }
 }
 
+/* A draw's programs share one block, and one of them may declare only its start. */
+static bool take_push(struct launch_job *job, enum dpvm_stage stage, const struct assignment *given)
+{
+    const struct dpvm_elf *elf = dpvm_kernel_elf(job->kernels[stage]);
+    size_t bytes;
+    void *block = read_file(given->value, DPVM_ELF_MAX_BYTES, &bytes);
+
+    if (elf->push_count > 0 && bytes > elf->push->bytes)
+        dpvm_set_push_constants(job->kernels[stage], block, elf->push->bytes);
+    int status = dpvm_set_push_constants(job->kernels[stage], block, bytes);
+    free(block);
+    return status == DPVM_OK;
+}
+
+static bool take_uniform(struct launch_job *job, enum dpvm_stage stage,
+                         const struct assignment *given)
+{
+    return dpvm_parse_uniform(job->kernels[stage], given->name, given->value) == DPVM_OK;
+}
+
 static void set_uniforms(struct launch_job *job)
 {
     const struct launch_arguments *arguments = job->arguments;
 
     if (arguments->push) {
-        size_t bytes;
-        void *block = read_file(arguments->push, DPVM_ELF_MAX_BYTES, &bytes);
-        if (dpvm_set_push_constants(job->kernel, block, bytes) < 0)
-            fail("--push %s: %s", arguments->push, dpvm_error());
-        free(block);
+        char *option = format("--push %s", arguments->push);
+        offer(job, option, &(struct assignment){.value = arguments->push}, take_push);
+        free(option);
     }
-
-    for (size_t i = 0; i < arguments->uniforms.count; i++) {
-        const struct assignment *given = &arguments->uniforms.items[i];
-        if (dpvm_parse_uniform(job->kernel, given->name, given->value) < 0)
-            fail("--uniform: %s", dpvm_error());
-    }
+    for (size_t i = 0; i < arguments->uniforms.count; i++)
+        offer(job, "--uniform", &arguments->uniforms.items[i], take_uniform);
 }
 
+/* Of a draw's programs, only the last writes anything. */
 static const struct launch_data *find_saved(const struct launch_job *job, const char *name)
 {
-    const struct dpvm_resource *resource = find(job, "--save", name, DPVM_KIND_ANY);
-    const struct launch_data *data = &job->data[resource->declared->slot];
+    enum dpvm_stage stage = job->arguments->draw.count ? DPVM_STAGE_FRAGMENT : DPVM_STAGE_COMPUTE;
+    const struct dpvm_resource *resource =
+        dpvm_find_resource(job->kernels[stage], name, DPVM_KIND_ANY);
+    if (!resource)
+        fail("--save: %s", dpvm_error());
 
+    const struct launch_data *data = &job->data[stage][resource->declared->slot];
     if (!data->resource)
         fail("--save: %s was not given with --buffer or --image", resource->name);
     return data;
@@ -142,7 +221,7 @@ static void check_saves(const struct launch_job *job)
 
         if (resource->kind == DPVM_KIND_BUFFER && is_png_name(path))
             fail("--save: %s is a buffer, and only an image can be a PNG file", resource->name);
-        if (same_file(path, job->arguments->kernel))
+        if (launch_is_program(job->arguments, path))
             fail("--save: %s is the kernel itself", path);
         for (size_t j = 0; j < i; j++) {
             if (strcmp(path, saves->items[j].value) == 0 || same_file(path, saves->items[j].value))
@@ -173,33 +252,44 @@ static void pack_commands(struct launch_job *job)
     job->commands = commands;
 
     /* The buffers come with the kernel, since load_data() has handed them to it. */
-    dpvm_bind_kernel(commands, job->kernel);
-    for (unsigned slot = 0; slot < DPVM_SLOT_COUNT; slot++) {
-        if (job->data[slot].resource)
-            bind_surface(commands, &job->data[slot]);
+    FOR_EACH_STAGE (stage, job) {
+        dpvm_bind_kernel(commands, job->kernels[stage]);
+        if (stage != DPVM_STAGE_COMPUTE)
+            dpvm_cmd_select_stage(commands, stage);
+        for (unsigned slot = 0; slot < DPVM_SLOT_COUNT; slot++) {
+            if (job->data[stage][slot].resource)
+                bind_surface(commands, &job->data[stage][slot]);
+        }
     }
+    if (arguments->draw.count > 0)
+        draw_prepare(job);
     dpvm_cmd_inv_inp_cache(commands);
 
     if (arguments->counters) {
         job->counters = allocate_for_gpu(job->gpu, DPVM_COUNTERS_BYTES);
         dpvm_start_counters(commands);
     }
-    if (arguments->over_domain) {
+    if (arguments->over_domain)
         dpvm_cmd_set_domain(commands, 0, 0, arguments->size[0], arguments->size[1]);
+    if (arguments->draw.count > 0)
+        draw_pack(job);
+    else if (arguments->over_domain)
         dpvm_cmd_start_program(commands);
-    } else {
+    else
         dpvm_cmd_launch_grid(commands, arguments->size[0], arguments->size[1], arguments->size[2]);
-    }
     dpvm_cmd_flush_out_cache(commands);
     if (arguments->counters)
         dpvm_read_counters(commands, job->counters);
 }
 
 /* A kernel that reads what it writes would start each repeat from the last one's results. */
-static void keep_originals(struct launch_job *job)
+static void keep_originals(struct launch_job *job, enum dpvm_stage stage)
 {
-    for (struct launch_data *data = job->data; data < job->data + DPVM_SLOT_COUNT; data++) {
-        if (data->resource && (data->resource->declared->flags & USED) == USED) {
+    uint32_t changing = job->arguments->draw.blend ? DPVM_RESOURCE_WRITTEN : USED;
+
+    for (unsigned slot = 0; slot < DPVM_SLOT_COUNT; slot++) {
+        struct launch_data *data = &job->data[stage][slot];
+        if (data->resource && (data->resource->declared->flags & changing) == changing) {
             data->original = allocate(data->memory->bytes + 1);
             memcpy(data->original, data->memory->data, data->memory->bytes);
         }
@@ -213,24 +303,22 @@ struct launch_job *launch_prepare(const struct launch_arguments *arguments,
     job->arguments = arguments;
     job->gpu = open_gpu(arguments, engine);
 
-    size_t bytes;
-    void *file = read_file(arguments->kernel, DPVM_ELF_MAX_BYTES, &bytes);
-    job->kernel = dpvm_load_kernel(job->gpu, file, bytes);
-    if (!job->kernel)
-        fail("%s: %s", arguments->kernel, dpvm_error());
-    free(file);
-
+    load_programs(job);
     load_data(job);
-    const struct dpvm_resource *resource;
-    for (unsigned i = 0; (resource = dpvm_kernel_resource(job->kernel, i)); i++) {
-        if (!job->data[resource->declared->slot].resource)
-            supply_missing(job, resource);
+    FOR_EACH_STAGE (stage, job) {
+        const struct dpvm_resource *resource;
+        for (unsigned i = 0; (resource = dpvm_kernel_resource(job->kernels[stage], i)); i++) {
+            if (!job->data[stage][resource->declared->slot].resource)
+                supply_missing(job, stage, resource);
+        }
     }
     set_uniforms(job);
     check_saves(job);
     pack_commands(job);
-    if (arguments->repeat > 1)
-        keep_originals(job);
+    FOR_EACH_STAGE (stage, job) {
+        if (arguments->repeat > 1)
+            keep_originals(job, stage);
+    }
     return job;
 }
 
@@ -244,8 +332,10 @@ void launch_save(const struct launch_job *job)
 
 void launch_close(struct launch_job *job)
 {
-    for (unsigned slot = 0; slot < DPVM_SLOT_COUNT; slot++)
-        free(job->data[slot].original);
+    FOR_EACH_STAGE (stage, job) {
+        for (unsigned slot = 0; slot < DPVM_SLOT_COUNT; slot++)
+            free(job->data[stage][slot].original);
+    }
     dpvm_close_managed_connection(job->gpu);
     free(job);
 }

@@ -27,8 +27,9 @@ struct launch_data {
 struct launch_job {
     const struct launch_arguments *arguments;
     struct dpvm_connection *gpu;
-    struct dpvm_kernel *kernel;
-    struct launch_data data[DPVM_SLOT_COUNT];
+    struct dpvm_kernel *kernel;               /* the first that was named */
+    struct dpvm_kernel *kernels[DPVM_STAGES]; /* NULL for a stage that has none */
+    struct launch_data data[DPVM_STAGES][DPVM_SLOT_COUNT];
     struct dpvm_commands *commands;
     struct dpvm_memory *counters; /* filled in by each run, with --counters */
 };
@@ -44,3 +45,8 @@ double launch_run(struct launch_job *job);
 void launch_save(const struct launch_job *job);
 
 void launch_close(struct launch_job *job);
+
+/* Runs a statement for each stage that has a program. */
+#define FOR_EACH_STAGE(stage, job)                                \
+    for (enum dpvm_stage stage = 0; stage < DPVM_STAGES; stage++) \
+        if ((job)->kernels[stage])

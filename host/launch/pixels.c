@@ -130,3 +130,21 @@ struct picture surface_to_picture(const struct dpvm_surface *surface, const uint
     }
     return (struct picture){surface->width, surface->height, pixels};
 }
+
+void halve_picture(struct picture *picture)
+{
+    /* Along a side of 1, a pixel is its own neighbour. */
+    size_t row = (size_t)picture->width * CHANNELS;
+    size_t right = picture->width > 1 ? CHANNELS : 0;
+    size_t below = picture->height > 1 ? row : 0;
+    uint8_t *next = picture->pixels;
+
+    picture->width /= right ? 2 : 1;
+    picture->height /= below ? 2 : 1;
+    for (size_t y = 0; y < picture->height; y++) {
+        for (size_t i = 0; i < (size_t)picture->width * CHANNELS; i++) {
+            const uint8_t *here = picture->pixels + 2 * y * row + 2 * i - i % CHANNELS;
+            *next++ = (here[0] + here[right] + here[below] + here[below + right] + 2) / 4;
+        }
+    }
+}

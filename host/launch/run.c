@@ -19,9 +19,12 @@ static double seconds_now(void)
 /* The device knows slots and instructions; the ELF file knows the user's names and lines. */
 static _Noreturn void fail_with_fault(const struct launch_job *job)
 {
-    const struct dpvm_elf *elf = dpvm_kernel_elf(job->kernel);
     const struct dpvm_fault *fault = dpvm_last_fault(job->gpu);
     const struct dpvm_fault_info *info = dpvm_find_fault(fault->code);
+    enum dpvm_stage stage = fault->detail >> DPVM_DETAIL_STAGE_SHIFT;
+    uint16_t slot = fault->detail;
+    const struct dpvm_elf *elf =
+        dpvm_kernel_elf(job->kernels[stage] ? job->kernels[stage] : job->kernel);
 
     if (info->where == DPVM_HOLDS_INSTRUCTION && fault->where < elf->line_count) {
         const struct dpvm_elf_line *line = &elf->lines[fault->where];
@@ -29,16 +32,23 @@ static _Noreturn void fail_with_fault(const struct launch_job *job)
             fail("%s:%u: %s", dpvm_elf_string(elf, elf->sources[line->source].name), line->line,
                  dpvm_error());
     }
-    if (info->detail == DPVM_HOLDS_SLOT && job->data[fault->detail].resource)
-        fail("%s: %s", job->data[fault->detail].resource->name, dpvm_error());
+    if (info->detail == DPVM_HOLDS_SLOT && slot < DPVM_SLOT_COUNT &&
+        job->data[stage][slot].resource)
+        fail("%s: %s", job->data[stage][slot].resource->name, dpvm_error());
+    if (fault->code == DPVM_FAULT_UNBOUND && slot >= DPVM_SLOT_ATTRIBUTE)
+        fail("the vertex program reads v%1$d: add --attribute %1$d=FILE:FORMAT",
+             slot - DPVM_SLOT_ATTRIBUTE);
     fail("%s", dpvm_error());
 }
 
 double launch_run(struct launch_job *job)
 {
-    for (struct launch_data *data = job->data; data < job->data + DPVM_SLOT_COUNT; data++) {
-        if (data->original)
-            memcpy(data->memory->data, data->original, data->memory->bytes);
+    FOR_EACH_STAGE (stage, job) {
+        for (unsigned slot = 0; slot < DPVM_SLOT_COUNT; slot++) {
+            const struct launch_data *data = &job->data[stage][slot];
+            if (data->original)
+                memcpy(data->memory->data, data->original, data->memory->bytes);
+        }
     }
 
     double limit = job->arguments->timeout * NANOSECONDS_PER_SECOND;

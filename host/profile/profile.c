@@ -1,6 +1,7 @@
 /* `gaston profile`: runs one kernel on the timing model, and says where the clocks went. */
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "host/launch/job.h"
 #include "host/profile/heat_map.h"
@@ -16,9 +17,18 @@ static struct {
     const char *json;
     const char *heat_map;
     const char *timeline;
+    enum dpvm_stage stage; /* of a draw: the one that --json saves */
     uint32_t sample;
     bool brief;
 } options;
+
+static enum dpvm_stage parse_stage(const char *name)
+{
+    for (enum dpvm_stage stage = DPVM_STAGE_VERTEX; stage < DPVM_STAGES; stage++)
+        if (strcasecmp(name, dpvm_stage_names[stage]) == 0)
+            return stage;
+    fail_usage("--stage takes vertex, geometry or fragment, not '%s'", name);
+}
 
 static void take_option(int letter, const char *argument)
 {
@@ -34,6 +44,9 @@ static void take_option(int letter, const char *argument)
         break;
     case 's':
         options.sample = number_argument("--sample", argument, 1, UINT32_MAX);
+        break;
+    case 'g':
+        options.stage = parse_stage(argument);
         break;
     case 'b':
         options.brief = true;
@@ -51,21 +64,23 @@ static const struct launch_command COMMAND = {
              "  --heat-map FILE.png   draw cost and divergence over the domain or grid\n"
              "  --timeline FILE.json  save a timeline of the warps, for Perfetto\n"
              "  --sample N            estimate from about one group in N, and skip the others\n"
+             "  --stage NAME          which stage of a draw --json saves (fragment)\n"
              "  --brief               leave out the listing\n"
              "  --parameters          list what --model can change\n",
     .options = (const struct option[]){{"json", required_argument, NULL, 'j'},
                                        {"heat-map", required_argument, NULL, 'm'},
                                        {"timeline", required_argument, NULL, 't'},
                                        {"sample", required_argument, NULL, 's'},
+                                       {"stage", required_argument, NULL, 'g'},
                                        {"brief", no_argument, NULL, 'b'},
                                        {"parameters", no_argument, NULL, 'p'},
                                        {0}},
     .take_option = take_option,
 };
 
-/* What the model reports, kept until the launch is over. */
+/* What the model reports, kept until the launch or the draw is over. */
 struct findings {
-    struct dpvm_profile profile;
+    struct dpvm_profile profiles[DPVM_STAGES];
     struct heat_map *heat_map;      /* or NULL */
     struct warp_timeline *timeline; /* or NULL */
 };
@@ -88,14 +103,69 @@ static void warp_finished(void *self, const struct dpvm_launch *launch,
         warp_timeline_add_stay(findings->timeline, warp, at);
 }
 
+static void add_counts(uint64_t *sums, const uint64_t *counts, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        sums[i] += counts[i];
+}
+
+/* A large draw launches each stage once for each batch of triangles. */
+static void add_profile(struct dpvm_profile *sum, const struct dpvm_profile *more, uint32_t length)
+{
+    sum->clocks += more->clocks;
+    sum->timed_clocks += more->timed_clocks;
+    sum->groups += more->groups;
+    sum->timed_groups += more->timed_groups;
+    sum->issues += more->issues;
+    sum->lanes += more->lanes;
+    add_counts(sum->stalls, more->stalls, DPVM_STALLS);
+    add_counts(sum->pipe_clocks, more->pipe_clocks, DPVM_PIPES);
+    add_counts(sum->hits, more->hits, DPVM_CACHE_KINDS);
+    add_counts(sum->misses, more->misses, DPVM_CACHE_KINDS);
+    sum->memory_bytes += more->memory_bytes;
+    sum->accesses += more->accesses;
+    sum->transactions += more->transactions;
+
+    for (uint32_t i = 0; i < length; i++) {
+        sum->instructions[i].issues += more->instructions[i].issues;
+        sum->instructions[i].lanes += more->instructions[i].lanes;
+        sum->instructions[i].warp_clocks += more->instructions[i].warp_clocks;
+        sum->instructions[i].pieces += more->instructions[i].pieces;
+    }
+}
+
 static void launch_finished(void *self, const struct dpvm_launch *launch,
                             const struct dpvm_profile *profile)
 {
     struct findings *findings = self;
+    struct dpvm_profile *kept = &findings->profiles[launch->stage];
     size_t bytes = (launch->program->instruction_count + 1) * sizeof *profile->instructions;
 
-    findings->profile = *profile;
-    findings->profile.instructions = memcpy(allocate(bytes), profile->instructions, bytes);
+    if (kept->instructions) {
+        add_profile(kept, profile, launch->program->instruction_count);
+        return;
+    }
+    *kept = *profile;
+    kept->instructions = memcpy(allocate(bytes), profile->instructions, bytes);
+}
+
+static void report_stage(const struct launch_job *job, enum dpvm_stage stage,
+                         const struct dpvm_timing *timing, const struct dpvm_profile *profile)
+{
+    struct report report = {&timing->parameters, dpvm_kernel_elf(job->kernels[stage]), profile};
+
+    if (stage != DPVM_STAGE_COMPUTE)
+        printf("%sThe %s stage: ", stage == DPVM_STAGE_VERTEX ? "" : "\n", dpvm_stage_names[stage]);
+    if (!profile->instructions) {
+        printf("nothing reached it\n");
+        return;
+    }
+
+    summary_print(&report);
+    if (!options.brief)
+        listing_print(&report);
+    if (options.json && stage == options.stage)
+        summary_save_json(&report, options.json);
 }
 
 static void check_options(const struct launch_arguments *arguments)
@@ -108,9 +178,15 @@ static void check_options(const struct launch_arguments *arguments)
         fail_usage("every run takes the same clocks, so there is no need for --repeat");
     if (options.sample > 1 && arguments->saves.count > 0)
         fail_usage("--sample skips most groups, so there is no whole result for --save");
+    if (arguments->draw.count > 0 && (options.sample || options.heat_map || options.timeline))
+        fail_usage("--sample, --heat-map and --timeline are for a launch, not a draw");
+    if (arguments->draw.count == 0 && options.stage != DPVM_STAGE_COMPUTE)
+        fail_usage("--stage is for a draw");
+    if (arguments->draw.count > 0 && options.stage == DPVM_STAGE_COMPUTE)
+        options.stage = DPVM_STAGE_FRAGMENT;
 
     for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
-        if (outputs[i] && same_file(outputs[i], arguments->kernel))
+        if (outputs[i] && launch_is_program(arguments, outputs[i]))
             fail_usage("%s is the kernel, and would be overwritten", outputs[i]);
         if (outputs[i])
             check_writable(outputs[i]);
@@ -135,22 +211,22 @@ int profile_main(int argc, char **argv)
     launch_run(job);
     launch_save(job);
 
-    struct report report = {&timing->parameters, dpvm_kernel_elf(job->kernel), &findings.profile};
-    summary_print(&report);
-    if (!options.brief)
-        listing_print(&report);
+    FOR_EACH_STAGE (stage, job)
+        report_stage(job, stage, timing, &findings.profiles[stage]);
     if (arguments.counters)
         dpvm_print_counters(stdout, job->counters);
 
-    if (options.json)
-        summary_save_json(&report, options.json);
+    if (options.json && !findings.profiles[options.stage].instructions)
+        fail("the %s stage never ran, so there is nothing for --json",
+             dpvm_stage_names[options.stage]);
     if (options.heat_map)
         heat_map_save(findings.heat_map, options.heat_map);
     if (options.timeline)
         warp_timeline_save(findings.timeline, timing->parameters.multiprocessors, options.timeline);
 
     launch_close(job);
-    free(findings.profile.instructions);
+    for (int stage = 0; stage < DPVM_STAGES; stage++)
+        free(findings.profiles[stage].instructions);
     free(timing);
     return 0;
 }

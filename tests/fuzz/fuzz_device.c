@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/device/stage.h"
 #include "gpu/device/warp.h"
 #include "gpu/spec/memory.h"
 #include "tests/fuzz/fuzz.h"
@@ -20,6 +21,8 @@ enum {
     RING,
     COMMANDS,
     PROGRAM,
+    PLAIN_PROGRAMS,
+    VERTICES,
     DATA,
     RAM_PAGES = 12
 };
@@ -157,6 +160,18 @@ static void run_groups(const void *self, void *scratch, uint64_t first, uint64_t
         *decoded->launch->stop = true;
 }
 
+static void shade(const void *self, void *scratch, struct dpvm_warp_io *io,
+                  struct dpvm_tally *tally)
+{
+    const struct dpvm_decoded *decoded = self;
+    struct dpvm_warp *warp = dpvm_group_start_shading(decoded, scratch, io, tally)->warps[0];
+
+    while (--fuzz.steps_left > 0 && warp->status == DPVM_WARP_RUNNING)
+        dpvm_warp_step(warp);
+    if (fuzz.steps_left <= 0)
+        *decoded->launch->stop = true;
+}
+
 static void run(struct dpvm_engine *engine, const struct dpvm_launch *launch,
                 struct dpvm_tally *tally)
 {
@@ -165,7 +180,8 @@ static void run(struct dpvm_engine *engine, const struct dpvm_launch *launch,
 
     if (dpvm_decode(&decoded, launch)) {
         dpvm_distribute(
-            launch, &(struct dpvm_group_runner){&decoded, decoded.group_bytes, run_groups}, tally);
+            launch, &(struct dpvm_group_runner){&decoded, decoded.group_bytes, run_groups, shade},
+            tally);
         dpvm_decoded_release(&decoded);
     }
 }
@@ -216,7 +232,11 @@ static uint16_t take_scalar(void)
     static const uint16_t STARTS[] = {DPVM_SCALAR_GENERAL, DPVM_SCALAR_SPECIAL, DPVM_SCALAR_OUTPUT,
                                       DPVM_SCALAR_COND};
     uint32_t choice = take(1);
-    return STARTS[choice / 64] + choice % 20;
+    bool is_draw = ((struct dpvm_program *)page(PROGRAM))->stage != DPVM_STAGE_COMPUTE;
+
+    if (is_draw && choice % 2)
+        return DPVM_SCALAR_INPUT + choice / 2;
+    return STARTS[choice / 64] + choice % DPVM_SPECIAL_COUNT;
 }
 
 static struct dpvm_operand take_operand(enum dpvm_operand_class class)
@@ -338,6 +358,75 @@ static void bind_everything(struct dpvm_commands *commands)
     dpvm_cmd_set_domain(commands, 0, 0, 10, 6);
 }
 
+/* Copies v0 to o0, and v0.x to o1.x. A geometry program does so for each corner, and emits it. */
+static void write_plain_program(struct dpvm_program *program, enum dpvm_stage stage)
+{
+    bool is_geometry = stage == DPVM_STAGE_GEOMETRY;
+
+    *program = (struct dpvm_program){.magic = DPVM_PROGRAM_MAGIC,
+                                     .version = DPVM_PROGRAM_VERSION,
+                                     .register_count = 6,
+                                     .group_size = {1, 1, 1},
+                                     .stage = stage,
+                                     .most_emitted = is_geometry ? 4 : 0};
+
+    for (int corner = 0; corner < (is_geometry ? DPVM_CORNERS : 1); corner++) {
+        for (int i = 0; i < DPVM_COMPONENTS + (stage != DPVM_STAGE_FRAGMENT); i++) {
+            uint16_t input = corner * DPVM_VARYINGS * DPVM_COMPONENTS + i % DPVM_COMPONENTS;
+            program->instructions[program->instruction_count++] = (struct dpvm_instruction){
+                .opcode = DPVM_OP_MOV,
+                .lane_count = DPVM_LANES,
+                .operands = {{.kind = DPVM_OPERAND_SCALAR, .index = DPVM_SCALAR_OUTPUT + i},
+                             {.kind = DPVM_OPERAND_SCALAR, .index = DPVM_SCALAR_INPUT + input}}};
+        }
+        if (is_geometry)
+            program->instructions[program->instruction_count++] =
+                (struct dpvm_instruction){.opcode = DPVM_OP_EMIT, .lane_count = DPVM_LANES};
+    }
+}
+
+/* Gets ready to draw. Instructions now go to one stage, and the others get plain programs. */
+static void bind_stages(struct dpvm_commands *commands)
+{
+    const uint64_t vertices = VERTICES * DPVM_PAGE_BYTES;
+    const uint32_t room = DPVM_PAGE_BYTES / DPVM_STAGES;
+    enum dpvm_stage fuzzed = DPVM_STAGE_VERTEX + take(1) % (DPVM_STAGES - 1);
+
+    write_plain_program(page(PROGRAM), fuzzed);
+    for (enum dpvm_stage stage = DPVM_STAGE_VERTEX; stage < DPVM_STAGES; stage++) {
+        write_plain_program((void *)((char *)page(PLAIN_PROGRAMS) + stage * room), stage);
+        dpvm_cmd_select_stage(commands, stage);
+        bind_everything(commands);
+        if (stage != fuzzed)
+            dpvm_cmd_set_inst_fmt(commands, PLAIN_PROGRAMS * DPVM_PAGE_BYTES + stage * room,
+                                  stage == DPVM_STAGE_GEOMETRY ? 0 : room);
+    }
+
+    /* Mostly near the view, but any bits can come up. */
+    union dpvm_word *words = page(VERTICES);
+    for (uint32_t i = 0, count = take(1) % 32; i < count; i++) {
+        words[i].f = (float)(int8_t)take(1) / 16;
+        if (words[i].f == -8)
+            words[i].u = take(4);
+    }
+    dpvm_cmd_set_attribute(commands, 0, vertices, 128, 16, DPVM_FORMAT_RGBA32F, DPVM_PER_VERTEX);
+    dpvm_cmd_set_indices(commands, vertices + 128, 64, 2);
+    dpvm_cmd_set_viewport(commands, 0, 0, take(1) % 2 ? 10 : DPVM_MAX_VIEWPORT, 6, 0, 1);
+}
+
+static void start_drawing(void)
+{
+    pack(bind_stages);
+}
+
+static void start_or_draw(struct dpvm_commands *commands)
+{
+    if (((struct dpvm_program *)page(PROGRAM))->stage == DPVM_STAGE_COMPUTE)
+        dpvm_cmd_start_program(commands);
+    else
+        dpvm_cmd_draw(commands, 6, 2, 0, 0);
+}
+
 static void restart_context(void)
 {
     write_register(DPVM_REG_ABORT, 1);
@@ -360,7 +449,7 @@ static void lay_out_memory(void)
 
     *(struct dpvm_program *)page(PROGRAM) = (struct dpvm_program){.magic = DPVM_PROGRAM_MAGIC,
                                                                   .version = DPVM_PROGRAM_VERSION,
-                                                                  .register_count = 5,
+                                                                  .register_count = 6,
                                                                   .shared_bytes = 64,
                                                                   .private_bytes = 16,
                                                                   .group_size = {7, 5, 1}};
@@ -370,9 +459,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static void (*const ACTIONS[])(void) = {
         add_instruction, add_command, access_register, access_configuration,
-        spoil_memory,    submit,      restart_context,
+        spoil_memory,    submit,      restart_context, start_drawing,
     };
-    static struct dpvm_engine engine = {"fuzzer", DPVM_ENGINE_INTERPRETER, run};
+    static struct dpvm_engine engine = {"fuzzer", DPVM_ENGINE_INTERPRETER, run, true};
     void *gpu_memory = calloc(GPU_PAGES, DPVM_PAGE_BYTES);
 
     fuzz.input = data;
@@ -403,7 +492,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     restart_context();
     while (fuzz.left > 0)
         ACTIONS[take(1) % (sizeof ACTIONS / sizeof *ACTIONS)]();
-    pack(dpvm_cmd_start_program);
+    pack(start_or_draw);
     submit();
 
     dpvm_device_destroy(fuzz.device);

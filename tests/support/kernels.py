@@ -28,6 +28,15 @@ def assemble(folder, source, *options):
     return (folder / "k.elf").read_bytes()
 
 
+def draw(folder, sources, *options):
+    """Draws with programs that become 0.elf, 1.elf... Returns o0's bytes, and what was printed."""
+    names = [f"{number}.elf" for number in range(len(sources))]
+    for name, source in zip(names, sources):
+        (folder / name).write_bytes(assemble(folder, source))
+    printed = succeed("launch", *names, *options, "--save", "o0=o0.out", folder=folder)
+    return np.fromfile(folder / "o0.out", np.uint8), printed
+
+
 class Gpu:
     """Runs assembly on one engine. Resources go by their default names, such as buf0 or img1."""
 

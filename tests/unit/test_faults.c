@@ -309,7 +309,7 @@ TEST(OUTSIDE_SLOT)
 }
 
 /* A platform with no threads, whose allocator serves the device itself and then runs dry. */
-static _Alignas(64) char only_block[1 << 16];
+static _Alignas(64) char only_block[1 << 18];
 static struct dpvm_device *starved;
 
 static void *allocate_once(void *self, size_t bytes)

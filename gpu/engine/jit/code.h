@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/device/output.h"
+#include "gpu/device/stage.h"
 
 /* The facts of a launch that are compiled in. All else is read when the code runs.
  * Variants are compared as memory, so every field is a byte, which leaves no padding. */
@@ -9,8 +10,10 @@ struct jit_variant {
     uint8_t width; /* lanes in one host vector */
     bool counting;
     bool over_domain;
-    bool aligned;      /* the domain starts at the corner of a tile */
-    bool plain_output; /* no conditional unit, and no channel is masked */
+    bool aligned; /* the domain starts at the corner of a tile */
+    bool writes_cond;
+    bool outputs[DPVM_VARYINGS]; /* the ones that the program names */
+    bool plain_output;           /* no conditional unit, and no channel is masked */
     struct {
         uint8_t format; /* 0 unless the slot is a surface in use */
         uint8_t tiling;
@@ -38,6 +41,8 @@ struct jit_group {
     uint64_t outside[DPVM_SLOT_COUNT]; /* how many accesses missed each slot */
     struct dpvm_row rows[JIT_ROWS];
     struct dpvm_results results;
+    struct dpvm_warp_io io;     /* in a draw: a copy of the rows that the program names */
+    struct dpvm_warp_io *given; /* the stage's own */
     _Alignas(64) uint8_t shared[];
 };
 
@@ -104,3 +109,5 @@ jit_unit jit_unit_atomic;
 jit_unit jit_unit_copy;
 jit_unit jit_unit_texture;
 jit_unit jit_unit_output;
+jit_unit jit_unit_emit;
+jit_unit jit_unit_finish;

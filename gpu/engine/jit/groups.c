@@ -134,6 +134,50 @@ static void run_batch(const void *self, void *scratch, uint64_t first, uint64_t 
         collect_counts(group, tally);
 }
 
+/* Compiled code finds every row at a fixed place in its group, so the inputs are copied there. */
+static void take_inputs(struct jit_group *group, const struct dpvm_warp_io *io)
+{
+    const struct dpvm_usage *usage = &group->launch->usage;
+
+    for (int corner = 0; corner < DPVM_CORNERS; corner++) {
+        for (uint64_t left = usage->inputs[corner]; left; left &= left - 1) {
+            int input = corner * DPVM_VARYINGS + __builtin_ctzll(left) / DPVM_COMPONENTS;
+            int component = __builtin_ctzll(left) % DPVM_COMPONENTS;
+            group->io.inputs[input][component] = io->inputs[input][component];
+        }
+    }
+    if (usage->specials)
+        memcpy(group->io.specials, io->specials, sizeof io->specials);
+    if (usage->names_cond)
+        group->io.cond = io->cond;
+}
+
+static void shade(const void *self, void *scratch, struct dpvm_warp_io *io,
+                  struct dpvm_tally *tally)
+{
+    const struct runner *runner = self;
+    const struct dpvm_launch *launch = runner->launch;
+    struct jit_group *group = scratch;
+    struct jit_warp *warp = warp_of(runner, group, 0);
+
+    if (launch->counting)
+        memset(group, 0, offsetof(struct jit_group, rows));
+    group->launch = launch;
+    group->tally = tally;
+    group->zero = 0;
+    group->given = io;
+    take_inputs(group, io);
+
+    *warp = (struct jit_warp){.lanes = io->lanes};
+    if (launch->program->private_bytes > 0)
+        memset(warp->memory, 0, launch->program->private_bytes * DPVM_LANES);
+
+    io->kept = 0; /* if every lane discards, the code never reaches its end */
+    runner->function(launch, launch->constants, group, warp);
+    if (launch->counting)
+        collect_counts(group, tally);
+}
+
 void jit_run_groups(const struct jit_code *code, const struct dpvm_launch *launch,
                     struct dpvm_tally *tally)
 {
@@ -151,5 +195,6 @@ void jit_run_groups(const struct jit_code *code, const struct dpvm_launch *launc
     size_t scratch_bytes =
         runner.group_bytes + (launch->warps_per_group - 1) * runner.warp_stride + warp_bytes;
 
-    dpvm_distribute(launch, &(struct dpvm_group_runner){&runner, scratch_bytes, run_batch, NULL}, tally);
+    dpvm_distribute(launch, &(struct dpvm_group_runner){&runner, scratch_bytes, run_batch, shade},
+                    tally);
 }

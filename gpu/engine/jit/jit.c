@@ -23,6 +23,7 @@ static struct jit_variant variant_of(const struct dpvm_launch *launch, uint32_t 
         .over_domain = launch->over_domain,
         .aligned =
             launch->domain.i % DPVM_TILE_WIDTH == 0 && launch->domain.j % DPVM_TILE_HEIGHT == 0,
+        .writes_cond = launch->usage.writes_cond,
         .plain_output = launch->over_domain && output->test == DPVM_TEST_ALWAYS &&
                         !output->store_value && output->channels == DPVM_ALL_CHANNELS,
     };
@@ -37,6 +38,8 @@ static struct jit_variant variant_of(const struct dpvm_launch *launch, uint32_t 
     }
     for (int buffer = 0; buffer < DPVM_BUFFERS; buffer++)
         variant.size_bits[buffer] = size_bits(launch->views[DPVM_SLOT_BUFFER + buffer].bytes);
+    for (int i = 0; i < DPVM_VARYINGS; i++)
+        variant.outputs[i] = launch->usage.outputs >> i & 1;
     return variant;
 }
 
@@ -60,4 +63,5 @@ static void run(struct dpvm_engine *engine, const struct dpvm_launch *launch,
         dpvm_interpreter.run(&dpvm_interpreter, launch, tally);
 }
 
-struct dpvm_engine dpvm_jit = {.name = "JIT", .kind = DPVM_ENGINE_JIT, .run = run};
+struct dpvm_engine dpvm_jit = {
+    .name = "JIT", .kind = DPVM_ENGINE_JIT, .run = run, .runs_stages = true};

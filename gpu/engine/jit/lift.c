@@ -79,6 +79,13 @@ static struct jit_node *across_lanes(struct jit_lifter *lifter, const struct jit
         return shuffle(ir, a, b, lanes);
     case DPVM_OP_SHUFFLE_XOR:
         return shuffle(ir, a, jit_binary(ir, DPVM_OP_XOR, b, jit_ramp(ir, 0, 1)), lanes);
+    case DPVM_OP_DDX_F:
+    case DPVM_OP_DDY_F:
+        return jit_differentiate(ir, a, opcode == DPVM_OP_DDX_F ? 1 : 2, lanes);
+    case DPVM_OP_EMIT:
+    case DPVM_OP_CUT:
+        jit_lift_emit(lifter, step, lanes);
+        return NULL;
     case DPVM_OP_BALLOT:
     case DPVM_OP_VOTE_ANY:
     case DPVM_OP_VOTE_ALL:
@@ -162,13 +169,16 @@ static void start_variables(struct jit_lifter *lifter)
 {
     struct jit_ir *ir = lifter->ir;
     const uint32_t *size = ir->program->group_size;
-    bool all_present = !ir->variant->over_domain && size[0] * size[1] * size[2] % DPVM_LANES == 0;
+    bool is_compute = ir->program->stage == DPVM_STAGE_COMPUTE;
+    bool all_present =
+        is_compute && !ir->variant->over_domain && size[0] * size[1] * size[2] % DPVM_LANES == 0;
     struct jit_node *zero = jit_constant(ir, 0);
 
     for (uint32_t i = 0; i < JIT_REGISTERS; i++)
         lifter->variables[i] = zero;
     lifter->variables[JIT_COND] =
-        jit_input(ir, JIT_LAUNCH, offsetof(struct dpvm_launch, output.value));
+        is_compute ? jit_input(ir, JIT_LAUNCH, offsetof(struct dpvm_launch, output.value))
+                   : jit_read_io(ir, DPVM_SCALAR_COND);
     lifter->variables[JIT_ACTIVE] = all_present
                                         ? jit_constant(ir, UINT32_MAX)
                                         : jit_input(ir, JIT_WARP, offsetof(struct jit_warp, lanes));
@@ -193,6 +203,8 @@ void jit_lift(struct jit_lifter *lifter)
 
     if (ir->block && ir->variant->over_domain)
         jit_lift_outputs(lifter);
+    if (ir->block && ir->program->stage != DPVM_STAGE_COMPUTE)
+        jit_lift_stage_end(lifter);
     if (ir->block)
         jit_return(ir, JIT_FINISHED);
 }

@@ -9,7 +9,7 @@
 
 /* The general registers and the outputs come first, under their scalar numbers. */
 enum {
-    JIT_COND = DPVM_SCALAR_OUTPUT + DPVM_OUTPUTS * DPVM_COMPONENTS,
+    JIT_COND = DPVM_SCALAR_OUTPUT + DPVM_VARYINGS * DPVM_COMPONENTS,
     JIT_PREDICATE,
     JIT_REGISTERS = JIT_PREDICATE + DPVM_PREDICATES,
 
@@ -147,6 +147,13 @@ void jit_lift_surface(struct jit_lifter *lifter, const struct jit_step *step,
 void jit_lift_packing(struct jit_lifter *lifter, const struct jit_step *step,
                       struct jit_choice choice);
 void jit_lift_outputs(struct jit_lifter *lifter);
+
+/* lift_stage.c */
+struct jit_node *jit_read_io(struct jit_ir *ir, uint32_t scalar);
+void jit_lift_stage_end(struct jit_lifter *lifter);
+void jit_lift_emit(struct jit_lifter *lifter, const struct jit_step *step, struct jit_node *lanes);
+struct jit_node *jit_differentiate(struct jit_ir *ir, struct jit_node *value, uint32_t step,
+                                   struct jit_node *lanes);
 
 /* A word of the launch's view of a slot, such as surface.width. */
 #define JIT_VIEW_INPUT(ir, slot, field)                                                 \

@@ -107,6 +107,8 @@ struct jit_node *jit_read_scalar(struct jit_lifter *lifter, uint32_t scalar)
         return lifter->variables[JIT_COND];
     if (scalar == DPVM_SCALAR_NULL)
         return jit_constant(lifter->ir, 0);
+    if (dpvm_io_offset(scalar) != DPVM_NOT_IO)
+        return jit_read_io(lifter->ir, scalar);
     return read_special(lifter, scalar - DPVM_SCALAR_SPECIAL);
 }
 

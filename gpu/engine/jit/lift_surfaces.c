@@ -57,13 +57,15 @@ void jit_lift_packing(struct jit_lifter *lifter, const struct jit_step *step,
     const struct dpvm_instruction *instruction = step->instruction;
     struct jit_node *results[DPVM_COMPONENTS];
 
-    if (instruction->opcode == DPVM_OP_PACK_UNORM8)
-        results[0] =
-            pack_bytes(lifter->ir, rgba8, &lifter->variables[instruction->operands[1].index]);
-    else if (instruction->opcode == DPVM_OP_UNPACK_UNORM8)
+    if (instruction->opcode == DPVM_OP_PACK_UNORM8) {
+        for (uint32_t i = 0; i < DPVM_COMPONENTS; i++)
+            results[i] = jit_read_scalar(lifter, instruction->operands[1].index + i);
+        results[0] = pack_bytes(lifter->ir, rgba8, results);
+    } else if (instruction->opcode == DPVM_OP_UNPACK_UNORM8) {
         unpack_bytes(lifter->ir, rgba8, jit_read(lifter, step, 1), results);
-    else
+    } else {
         jit_give_up(lifter->ir);
+    }
     jit_write(lifter, step, choice, results);
 }
 
@@ -205,10 +207,13 @@ static void lift_access(struct jit_lifter *lifter, const struct jit_step *step,
     struct jit_node *y = jit_read_scalar(lifter, element->value);
     struct jit_node *const *stored = &lifter->variables[instruction->operands[1].index];
     struct jit_node *values[DPVM_COMPONENTS];
+    struct jit_node *level = jit_read(lifter, step, 2);
 
-    if (instruction->opcode == DPVM_OP_SAMPLE || !is_common(format_of(ir, slot))) {
+    if (instruction->opcode == DPVM_OP_SAMPLE || level || !is_common(format_of(ir, slot))) {
         jit_put_row(ir, JIT_ROW_X, x);
         jit_put_row(ir, JIT_ROW_Y, y);
+        if (level)
+            jit_put_row(ir, JIT_ROW_DATA, level);
         for (uint32_t i = 0; storing && i < DPVM_COMPONENTS; i++)
             jit_put_row(ir, JIT_ROW_DATA + i, stored[i]);
         jit_call(ir, jit_unit_texture, step->at, choice.lanes);
@@ -251,7 +256,10 @@ void jit_lift_surface(struct jit_lifter *lifter, const struct jit_step *step,
     case DPVM_OP_LOAD_IMAGE:
     case DPVM_OP_STORE_IMAGE:
     case DPVM_OP_FETCH:
+    case DPVM_OP_FETCH_LOD:
     case DPVM_OP_SAMPLE:
+    case DPVM_OP_SAMPLE_LOD:
+    case DPVM_OP_SAMPLE_BIAS:
         lift_access(lifter, step, choice);
         break;
     default:

@@ -1,4 +1,6 @@
 /* The work that compiled code leaves to the device's own units. Operands are in group->rows. */
+#include <string.h>
+
 #include "gpu/device/access.h"
 #include "gpu/device/texture.h"
 #include "gpu/engine/jit/code.h"
@@ -79,6 +81,7 @@ void jit_unit_copy(struct jit_group *group, uint32_t at, uint32_t lanes)
                    rows[JIT_ROW_DATA].lane[lane].u, group->tally);
 }
 
+/* The data holds what to store, or else a level or a bias. */
 void jit_unit_texture(struct jit_group *group, uint32_t at, uint32_t lanes)
 {
     const struct dpvm_instruction *instruction = instruction_at(group, at);
@@ -90,10 +93,9 @@ void jit_unit_texture(struct jit_group *group, uint32_t at, uint32_t lanes)
 
     if (storing)
         dpvm_surface_store(&view, x, y, channels, DPVM_ALL_CHANNELS, lanes, group->tally);
-    else if (instruction->opcode == DPVM_OP_SAMPLE)
-        dpvm_texture_sample(&view, x, y, channels, lanes, group->tally);
     else
-        dpvm_texture_fetch(&view, x, y, channels, lanes, group->tally);
+        dpvm_texture_read(&view, instruction->opcode, x, y, &channels[0], channels, lanes,
+                          group->tally);
 }
 
 /* This one's operands are in group->results. */
@@ -101,4 +103,33 @@ void jit_unit_output(struct jit_group *group, uint32_t at, uint32_t lanes)
 {
     (void)at;
     dpvm_output_end(group->launch, &group->place, &group->results, lanes, group->tally);
+}
+
+static void hand_back_outputs(struct jit_group *group)
+{
+    for (uint32_t left = group->launch->usage.outputs; left; left &= left - 1) {
+        int output = __builtin_ctz(left);
+        memcpy(group->given->outputs[output], group->io.outputs[output], sizeof *group->io.outputs);
+    }
+}
+
+/* emit and cut */
+void jit_unit_emit(struct jit_group *group, uint32_t at, uint32_t lanes)
+{
+    if (instruction_at(group, at)->opcode == DPVM_OP_CUT) {
+        dpvm_cut(group->given, lanes);
+        return;
+    }
+    hand_back_outputs(group);
+    dpvm_emit(group->given, lanes);
+}
+
+/* The end of a graphics program, for the lanes that did not discard. */
+void jit_unit_finish(struct jit_group *group, uint32_t at, uint32_t lanes)
+{
+    (void)at;
+    hand_back_outputs(group);
+    if (group->launch->usage.writes_cond)
+        group->given->cond = group->io.cond;
+    group->given->kept = lanes;
 }

@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "gpu/device/access.h"
+#include "gpu/device/numbers.h"
+#include "gpu/device/texture.h"
 
 /*
  * Every slot starts on a fresh line of its own, wherever the application put it, so that clocks do
@@ -25,10 +27,11 @@ static void add_element(struct footprint *footprint, const struct dpvm_view *vie
                         uint32_t y)
 {
     const uint8_t *element = dpvm_element_at(view, x, y);
+    uint32_t level_start = view->surface.address - view->address;
 
     for (uint32_t offset = 0; element && offset < view->format->bytes; offset += sizeof(uint32_t))
         footprint->words[footprint->count++] =
-            dpvm_word_number(view, element - view->base + offset);
+            dpvm_word_number(view, level_start + (element - view->base) + offset);
 }
 
 /* Near enough for a cache: the element that a coordinate falls in, with wrapping ignored. */
@@ -38,10 +41,35 @@ static uint32_t sampled_element(float coordinate, uint32_t size)
     return fraction >= 0 && fraction < 1 ? (uint32_t)(fraction * (float)size) : 0;
 }
 
-static void add_texels(struct footprint *footprint, const struct dpvm_view *view,
+/* Near enough again: a lane reads only the nearest mip level. */
+static void find_levels(const struct dpvm_warp *warp, const struct dpvm_step *step,
+                        const struct dpvm_view *view, const struct dpvm_row *x,
+                        const struct dpvm_row *y, uint32_t lanes, struct dpvm_row *levels)
+{
+    const struct dpvm_row *given = dpvm_warp_row(warp, step->rows[2]);
+    bool has_mipmap = view->sampling & (DPVM_SAMPLE_MIPMAP | DPVM_SAMPLE_TRILINEAR);
+    float last = has_mipmap ? (float)(view->surface.levels - 1) : 0;
+
+    *levels = *given;
+    if (step->instruction->opcode == DPVM_OP_FETCH_LOD)
+        return;
+    if (step->instruction->opcode == DPVM_OP_SAMPLE_BIAS)
+        dpvm_texture_detail(view, x, y, given, levels, lanes);
+    FOR_EACH_LANE (lane, lanes)
+        levels->lane[lane].i = dpvm_round_small(dpvm_clamp(levels->lane[lane].f, 0, last));
+}
+
+static void add_texels(struct footprint *footprint, const struct dpvm_view *whole, uint32_t level,
                        enum dpvm_opcode opcode, union dpvm_word x, union dpvm_word y)
 {
-    bool by_element = opcode == DPVM_OP_FETCH;
+    if (level >= whole->surface.levels)
+        return;
+
+    struct dpvm_view part = *whole;
+    const struct dpvm_view *view = &part;
+    part.surface = dpvm_surface_level(&whole->surface, level);
+
+    bool by_element = opcode == DPVM_OP_FETCH || opcode == DPVM_OP_FETCH_LOD;
     uint32_t wide = by_element ? DPVM_SAMPLE_FETCH4 : DPVM_SAMPLE_FETCH4 | DPVM_SAMPLE_BILINEAR;
     uint32_t side = view->sampling & wide ? 2 : 1;
 
@@ -95,21 +123,28 @@ void dpvm_footprint_of_operand(const struct warp_slot *slot, const struct dpvm_s
     const struct dpvm_row *x = dpvm_warp_row(warp, step->rows[index]);
     enum dpvm_opcode opcode = step->instruction->opcode;
     uint32_t words = opcode == DPVM_OP_LOAD4 || opcode == DPVM_OP_STORE4 ? DPVM_COMPONENTS : 1;
+    bool is_surface = operand->kind == DPVM_OPERAND_IMAGE || operand->kind == DPVM_OPERAND_INPUT;
+    const struct dpvm_row *y =
+        dpvm_warp_row(warp, dpvm_program_row(warp->group->decoded->launch->program,
+                                             is_surface ? operand->value : DPVM_SCALAR_NULL));
+    struct dpvm_row levels = {0};
+
+    if (operand->kind == DPVM_OPERAND_INPUT)
+        find_levels(warp, step, view, x, y, lanes, &levels);
 
     footprint->count = 0;
     FOR_EACH_LANE (lane, lanes) {
-        if (operand->kind != DPVM_OPERAND_IMAGE && operand->kind != DPVM_OPERAND_INPUT) {
+        if (!is_surface) {
             for (uint32_t i = 0; i < words; i++)
                 add_word(footprint, slot, operand,
                          x->lane[lane].u + operand->value + i * sizeof(uint32_t), lane);
             continue;
         }
 
-        union dpvm_word y = dpvm_warp_row(warp, dpvm_scalar_row(operand->value))->lane[lane];
         if (operand->kind == DPVM_OPERAND_IMAGE)
-            add_element(footprint, view, x->lane[lane].u, y.u);
+            add_element(footprint, view, x->lane[lane].u, y->lane[lane].u);
         else
-            add_texels(footprint, view, opcode, x->lane[lane], y);
+            add_texels(footprint, view, levels.lane[lane].u, opcode, x->lane[lane], y->lane[lane]);
     }
 }
 

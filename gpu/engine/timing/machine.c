@@ -78,7 +78,8 @@ bool dpvm_machine_create(struct machine *machine)
 
     find_occupancy(machine);
     machine->scoreboard_rows = sizeof(struct dpvm_registers) / sizeof(struct dpvm_row) +
-                               program->register_count * DPVM_COMPONENTS;
+                               program->register_count * DPVM_COMPONENTS +
+                               (machine->launch->units ? IO_ROWS : 0);
     machine->profile.instructions =
         calloc(program->instruction_count + 1, sizeof *machine->profile.instructions);
     machine->multiprocessors = calloc(count, sizeof *machine->multiprocessors);

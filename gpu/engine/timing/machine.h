@@ -1,6 +1,7 @@
 /* The modelled GPU, while it runs one launch. */
 #pragma once
 
+#include "gpu/device/stage.h"
 #include "gpu/device/warp.h"
 #include "gpu/engine/timing/cache.h"
 #include "gpu/engine/timing/timing.h"
@@ -9,6 +10,7 @@
 
 enum {
     MAX_SCHEDULERS = 8,
+    IO_ROWS = sizeof(struct dpvm_warp_io) / sizeof(struct dpvm_row), /* last on a scoreboard */
     ATOMIC_UNITS = 64, /* each serves the words whose number leaves one remainder */
 };
 
@@ -71,6 +73,7 @@ struct machine {
     struct dpvm_decoded decoded;
     uint32_t scoreboard_rows;
     struct dpvm_tally *tally;
+    struct dpvm_tally replayed; /* a draw's warps were counted when they first ran */
     struct dpvm_profile profile;
 
     uint64_t now;
@@ -102,7 +105,8 @@ bool dpvm_machine_create(struct machine *machine);
 void dpvm_machine_destroy(struct machine *machine);
 
 /* multiprocessor.c */
-void dpvm_machine_start_group(struct multiprocessor *multiprocessor, uint64_t number);
+void dpvm_machine_start_group(struct multiprocessor *multiprocessor, uint64_t number,
+                              const struct dpvm_warp_io *io);
 void dpvm_machine_tick(struct multiprocessor *multiprocessor);
 
 /* scoreboard.c */

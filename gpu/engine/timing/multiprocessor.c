@@ -101,7 +101,19 @@ static void settle_group(struct group_slot *group)
     }
 }
 
-void dpvm_machine_start_group(struct multiprocessor *home, uint64_t number)
+/* A draw's warp gets a copy of its inputs, at the start of its memory, and emits nothing. */
+static struct dpvm_group *replay(struct machine *machine, void *memory,
+                                 const struct dpvm_warp_io *io)
+{
+    struct dpvm_warp_io *copy = memory;
+
+    *copy = *io;
+    copy->emitter = NULL;
+    return dpvm_group_start_shading(&machine->decoded, copy + 1, copy, &machine->replayed);
+}
+
+void dpvm_machine_start_group(struct multiprocessor *home, uint64_t number,
+                              const struct dpvm_warp_io *io)
 {
     struct machine *machine = home->machine;
     const struct dpvm_platform *platform = machine->launch->platform;
@@ -110,13 +122,15 @@ void dpvm_machine_start_group(struct multiprocessor *home, uint64_t number)
     while (group->group)
         group++;
     if (!group->memory)
-        group->memory = platform->allocate(platform->self, machine->decoded.group_bytes);
+        group->memory = platform->allocate(platform->self,
+                                           machine->decoded.group_bytes + (io ? sizeof *io : 0));
     if (!group->memory) {
         machine->tally->fault.code = DPVM_FAULT_OUT_OF_MEMORY;
         return;
     }
 
-    group->group = dpvm_group_start(&machine->decoded, group->memory, number, machine->tally);
+    group->group = io ? replay(machine, group->memory, io)
+                      : dpvm_group_start(&machine->decoded, group->memory, number, machine->tally);
     home->free_groups--;
     machine->busy_groups++;
 

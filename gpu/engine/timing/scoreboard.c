@@ -7,6 +7,10 @@
 static struct promise *entry(const struct warp_slot *slot, struct dpvm_row_name row)
 {
     size_t first = offsetof(struct dpvm_warp, registers);
+    uint32_t rows = slot->group->home->machine->scoreboard_rows;
+
+    if (row.bank == DPVM_BANK_IO)
+        return &slot->scoreboard[rows - IO_ROWS + row.offset / sizeof(struct dpvm_row)];
     return &slot->scoreboard[(row.offset - first) / sizeof(struct dpvm_row)];
 }
 
@@ -44,13 +48,12 @@ struct promise dpvm_scoreboard_operands(const struct warp_slot *slot, const stru
         if (is_constant(operand))
             wait_for(&latest, (struct promise){dpvm_time_constant(slot->group->home, operand),
                                                DPVM_STALL_CONSTANT, slot->warp->pc});
-        if (step->rows[i].bank == DPVM_BANK_WARP)
+        if (step->rows[i].bank != DPVM_BANK_UNIFORM)
             for (int row = 0; row < rows_of(classes[i]); row++)
                 wait_for(&latest, entry(slot, step->rows[i])[row]);
         if (operand->kind == DPVM_OPERAND_IMAGE || operand->kind == DPVM_OPERAND_INPUT) {
-            struct dpvm_row_name y = dpvm_scalar_row(operand->value);
-            if (y.bank == DPVM_BANK_WARP)
-                wait_for(&latest, *entry(slot, y));
+            const struct dpvm_program *program = slot->group->home->machine->launch->program;
+            wait_for(&latest, *entry(slot, dpvm_program_row(program, operand->value)));
         }
     }
     return latest;

@@ -44,7 +44,7 @@ static uint32_t capacity(const struct machine *machine)
     return machine->parameters->multiprocessors * machine->profile.resident_groups;
 }
 
-static void start_group(struct machine *machine, uint64_t number)
+static void start_group(struct machine *machine, uint64_t number, const struct dpvm_warp_io *io)
 {
     while (machine->busy_groups == capacity(machine)) {
         if (is_over(machine))
@@ -59,7 +59,7 @@ static void start_group(struct machine *machine, uint64_t number)
             (machine->next_multiprocessor + 1) % machine->parameters->multiprocessors;
     } while (home->free_groups == 0);
 
-    dpvm_machine_start_group(home, number);
+    dpvm_machine_start_group(home, number, io);
     machine->profile.timed_groups++;
 }
 
@@ -85,8 +85,25 @@ static void start_groups(const void *self, void *scratch, uint64_t first, uint64
     for (uint64_t number = first; number < first + count && !is_over(run->machine); number++) {
         run->machine->profile.groups++;
         if (is_sampled(run, number))
-            start_group(run->machine, number);
+            start_group(run->machine, number, NULL);
     }
+}
+
+/*
+ * A stage needs a warp's results now, and the model would have them only later. But a graphics
+ * program has no side effects, so it can run twice: in the model for its clocks, and at once.
+ */
+static void shade(const void *self, void *scratch, struct dpvm_warp_io *io,
+                  struct dpvm_tally *tally)
+{
+    struct machine *machine = ((const struct run *)self)->machine;
+
+    start_group(machine, machine->profile.groups++, io);
+
+    struct dpvm_warp *warp =
+        dpvm_group_start_shading(&machine->decoded, scratch, io, tally)->warps[0];
+    while (warp->status == DPVM_WARP_RUNNING)
+        dpvm_warp_step(warp);
 }
 
 static void time_launch(struct machine *machine, uint64_t sample)
@@ -95,8 +112,8 @@ static void time_launch(struct machine *machine, uint64_t sample)
     uint64_t sparsest = machine->launch->group_count / capacity(machine) / LEAST_SAMPLED_WAVES;
     struct run run = {machine, later(1, sample < sparsest ? sample : sparsest)};
 
-    dpvm_distribute(machine->launch, &(struct dpvm_group_runner){.self = &run, .run = start_groups},
-                    machine->tally);
+    struct dpvm_group_runner runner = {&run, machine->decoded.group_bytes, start_groups, shade};
+    dpvm_distribute(machine->launch, &runner, machine->tally);
     while (machine->busy_groups > 0 && !is_over(machine))
         advance(machine);
 
@@ -141,7 +158,10 @@ static void run(struct dpvm_engine *engine, const struct dpvm_launch *given,
 struct dpvm_timing dpvm_timing_engine(const struct dpvm_parameters *parameters)
 {
     return (struct dpvm_timing){
-        .engine = {.name = "timing model", .kind = DPVM_ENGINE_TIMING, .run = run},
+        .engine = {.name = "timing model",
+                   .kind = DPVM_ENGINE_TIMING,
+                   .run = run,
+                   .runs_stages = true},
         .parameters = *parameters,
     };
 }
