@@ -11,6 +11,10 @@
 #include "host/link/link.h"
 #include "host/util/socket.h"
 
+/* Where x86 processors take interrupt messages. */
+#define APIC_WINDOW 0xfee00000
+#define APIC_WINDOW_BYTES 0x100000
+
 enum proxy_command {
     PROXY_MEMORY_MAP,
     PROXY_REPLY,
@@ -160,13 +164,24 @@ const char *proxy_serve(struct link *link)
     }
 }
 
+/* Any other address might lead back to this device, and then QEMU can deadlock. */
+static bool may_take_msi(struct link *link, uint64_t address)
+{
+    return address - APIC_WINDOW < APIC_WINDOW_BYTES ||
+           ram_find(&link->ram, address, sizeof(uint32_t));
+}
+
 /*
  * An MSI is nothing but a write on the bus, and QEMU's qtest protocol can perform one. This never
  * waits, since the device's lock is held. Each call throws away the "OK" of those before it.
  */
 void proxy_send_msi(void *self, uint64_t address, uint32_t data)
 {
-    const struct link *link = self;
+    struct link *link = self;
+
+    if (!may_take_msi(link, address))
+        return;
+
     char text[256];
     int length = snprintf(text, sizeof text, "writel 0x%" PRIx64 " 0x%" PRIx32 "\n", address, data);
 
