@@ -87,7 +87,7 @@ int dpvm_set_push_constants(struct dpvm_kernel *kernel, const void *block, size_
     const struct dpvm_elf_push *push = kernel->elf.push;
 
     if (kernel->elf.push_count == 0)
-        return dpvm_fail(DPVM_INVALID, "the kernel has no push constants");
+        return dpvm_fail(DPVM_INVALID, "the kernel has no push constants, or never reads them");
     if (bytes > push->bytes)
         return dpvm_fail(DPVM_INVALID, "the kernel has %u bytes of push constants, not %zu",
                          push->bytes, bytes);

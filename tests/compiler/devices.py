@@ -88,6 +88,10 @@ class Kernel:
     def set_uniform(self, name, values):
         call("set_uniform", self.handle, name.encode(), values.tobytes(), c.c_size_t(values.nbytes))
 
+    def reads_push_constants(self):
+        """spirv-opt removes a block that nothing reads."""
+        return library().dpvm_set_push_constants(self.handle, b"", c.c_size_t(0)) == 0
+
     def push(self, data):
         call("set_push_constants", self.handle, data, c.c_size_t(len(data)))
 
@@ -137,7 +141,7 @@ def run_on_dpvm(file, engine, buffers, groups, push=b""):
     """Buffer i has binding i. Returns what they hold afterwards."""
     buffers = [buffer.copy() for buffer in buffers]
     with Kernel(file, engine) as kernel:
-        if push:
+        if push and kernel.reads_push_constants():
             kernel.push(push)
         kernel.launch(groups, [(each, buffers[each.declared.contents.binding], None)
                                for each in kernel.resources])
