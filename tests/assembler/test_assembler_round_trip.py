@@ -9,11 +9,12 @@ from kernel_file import instruction, operand
 
 from support import BUILD, ROOT
 from support.kernels import assemble, succeed
-from support.spec import OPCODES, SPEC
+from support.spec import OPCODES
 
 CLOSERS = {"block": "endblock", "loop": "endloop", "if": "endif", "function": "endfunction"}
 STRUCTURAL = {*CLOSERS, *CLOSERS.values(), "else", "break", "continue", "call"}
-PLAIN = [name for name in OPCODES if name not in STRUCTURAL]
+PLAIN = [name for name in OPCODES if name not in {*STRUCTURAL, "emit", "cut"}]
+COMPUTE_SPECIALS = 19  # up to %mask; the rest belong to graphics programs, as emit and cut do
 EDGES = [0, 1, 65536, 65537, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 0xFFFF0000, 0x7F800000, 0xFF800000,
          0x7FC00000, 0xFFC00000, 0x7F800001, 0x7F7FFFFF, 0x007FFFFF, 0x4E6E6B28, 0x15AE43FD]
 
@@ -32,7 +33,7 @@ class Generator:
     def scalar(self, writable=False):
         pick = self.random.randrange
         choices = [pick(512), pick(512), 0x200 + pick(16), 0x2F0, kf.NULL]
-        return self.random.choice(choices + [0x300 + pick(len(SPEC["specials"]))] * (not writable))
+        return self.random.choice(choices + [0x300 + pick(COMPUTE_SPECIALS)] * (not writable))
 
     def operand(self, kind):
         pick = self.random.randrange
@@ -114,6 +115,16 @@ def test_random_program(tmp_path, seed):
     once = assemble(tmp_path, succeed("dis", tmp_path / "random.elf"), "--strip")
     assert kf.image_of(once) == image
     assert assemble(tmp_path, succeed("dis", tmp_path / "k.elf"), "--strip") == once
+
+
+@pytest.mark.parametrize("source", [
+    ".stage vertex\nadd.i o15.w, %vertex, %instance\nmov o0.x, v15.y",
+    ".stage geometry\n.emits 7\nmov o9.x, v47.w\nmov o1.x, %primitive\n(p1) emit\ncut",
+    ".stage fragment\n.flat v1\n.noperspective v2\nadd.f o3.x, v1.x, v2.y\nmov cond, %front",
+])
+def test_graphics_program(tmp_path, source):
+    image = kf.image_of(assemble(tmp_path, source))
+    assert kf.image_of(assemble(tmp_path, succeed("dis", tmp_path / "k.elf"))) == image
 
 
 @pytest.mark.parametrize("kernel", sorted(BUILD.glob("kernels/*.elf")), ids=lambda path: path.name)

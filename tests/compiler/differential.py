@@ -12,6 +12,8 @@ from compiler import front_end, generator
 from compiler.devices import GpuError, engines, run_on_dpvm, run_on_lavapipe
 from compiler.layouts import MAX_BYTES_A_COPY
 
+VACUOUS = "the program gives no results, so agreeing on them would show nothing"
+
 
 def make_buffers(program, random):
     """The blocks with a random layout hold words that are ordinary floats, whatever they are."""
@@ -35,7 +37,7 @@ def compare(seed, chosen):
         module = front_end.glslang(program.source)
         expected = run_on_lavapipe(module, *launch, uniform=[generator.UNIFORMS])
         if not expected[generator.RESULTS].any():
-            return "the program gives no results"
+            return VACUOUS
 
         for engine in chosen:
             found = run_on_dpvm(front_end.optimized(module), engine, *launch)
@@ -62,16 +64,18 @@ def main():
         return 0
 
     seeds = range(options.first, options.first + options.count)
-    failures = 0
+    agreed = failures = 0
     with concurrent.futures.ProcessPoolExecutor(options.jobs) as pool:
         work = functools.partial(compare, chosen=engines(options.engine))
         for done, (seed, problem) in enumerate(zip(seeds, pool.map(work, seeds)), 1):
-            failures += bool(problem)
+            agreed += problem is None
+            failures += problem not in (None, VACUOUS)
             if problem:
-                print(f"FAILED seed {seed}: {problem}", flush=True)
+                verdict = "SKIPPED" if problem == VACUOUS else "FAILED"
+                print(f"{verdict} seed {seed}: {problem}", flush=True)
             if done % 100 == 0 or done == len(seeds):
-                print(f"{done - failures} of {done} programs agree with lavapipe", flush=True)
-    return 1 if failures else 0
+                print(f"{agreed} of {done} programs agree with lavapipe", flush=True)
+    return 1 if failures or not agreed else 0
 
 
 if __name__ == "__main__":
