@@ -40,7 +40,7 @@ header:
     dd 8
 .end:
 
-section .text
+; The code stays in the header's section: NASM's debugging information covers only a file's first.
 bits 32
 
 ; Paging is off, so every address must be physical. ebx points at GRUB's information.
