@@ -1,0 +1,11 @@
+"""What gdb can read from the kernel's file, with no boot."""
+
+import subprocess
+
+from support import BUILD
+
+
+def test_the_outermost_frame_of_every_backtrace_has_a_source_line():
+    result = subprocess.run(["gdb", "-nx", "-batch", "-ex", "info line *kernel_entry",
+                             BUILD / "kernel.elf"], capture_output=True, text=True, timeout=120)
+    assert '"boot/entry.asm"' in result.stdout and "symtab" not in result.stderr
