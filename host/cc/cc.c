@@ -156,6 +156,8 @@ static struct bytes compile_glsl(struct job *job, const char *file)
 
     if (!job->is_toy && strstr(text, "mainImage") && !strstr(text, "#version"))
         fail("%s looks like a Shadertoy shader; add --toy", job->input);
+    if (job->is_toy && !strstr(text, "mainImage") && strstr(text, "#version"))
+        fail("%s has no mainImage, so it is not a Shadertoy shader; drop --toy", job->input);
 
     job->spirv.source_name = quotable_name(job->input);
     job->spirv.source_text = text;

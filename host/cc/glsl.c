@@ -18,6 +18,9 @@
 /* For glslang this is a warning. But the uniform would start at zero, and the result be wrong. */
 static const char DROPPED_INITIALIZER[] = "Ignoring initializer for uniform";
 
+/* After this line glslang links what it could not compile, and reports errors that are not real. */
+static const char END_OF_ERRORS[] = "No code generated.";
+
 /* Keeps a second descriptor, since a command uses up the ones that it shares. */
 static int add_output(struct command *command)
 {
@@ -81,6 +84,8 @@ static bool report(char *messages)
     bool is_harmless = true;
 
     for (char *line = strtok(messages, "\n"); line; line = strtok(NULL, "\n")) {
+        if (strstr(line, END_OF_ERRORS))
+            break;
         if (strstr(line, ": ")) /* not the file's bare name, which it always prints */
             fprintf(stderr, "%s\n", line);
         if (strstr(line, "WARNING: ") == line && strstr(line, DROPPED_INITIALIZER))

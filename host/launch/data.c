@@ -17,6 +17,8 @@ enum {
     FILTERS = DPVM_SAMPLE_BILINEAR | DPVM_SAMPLE_FETCH4,
     REPEAT = DPVM_SAMPLE_REPEAT_X | DPVM_SAMPLE_REPEAT_Y,
     MIP_FILTERS = DPVM_SAMPLE_MIPMAP | DPVM_SAMPLE_TRILINEAR,
+    PIXEL_BYTES = 4, /* in a struct picture */
+    ALPHA_BYTE = 3,
 };
 
 static const struct {
@@ -223,6 +225,16 @@ bool is_png_name(const char *path)
     return dot && strcasecmp(dot, ".png") == 0;
 }
 
+static bool is_invisible(const struct picture *picture)
+{
+    size_t count = (size_t)picture->width * picture->height;
+
+    for (size_t i = 0; i < count; i++)
+        if (picture->pixels[i * PIXEL_BYTES + ALPHA_BYTE] != 0)
+            return false;
+    return true;
+}
+
 void save_data(const struct launch_data *data, const char *path)
 {
     if (data->resource->kind == DPVM_KIND_BUFFER) {
@@ -230,6 +242,8 @@ void save_data(const struct launch_data *data, const char *path)
     } else if (is_png_name(path)) {
         struct picture picture = surface_to_picture(&data->surface, data->memory->data);
         picture_save(path, &picture);
+        if (is_invisible(&picture))
+            say("%s is wholly transparent; for an opaque pixel, write the float 1.0 to .w", path);
         free(picture.pixels);
     } else {
         void *rows = surface_to_rows(&data->surface, data->memory->data);

@@ -16,7 +16,7 @@ MISTAKES = [
     ("add r0.x, 1, 2", "1:1: error: add needs a suffix, as in add.f"),
     ("add.f r0.x, 1", "1:14: error: add.f takes 3 operands"),
     ("neg.f r0.x, 1,5", "1:14: error: neg.f takes 2 operands"),
-    ("if p0", "1:4: error: if takes 0 operands"),
+    ("if p0", "1:4: error: if takes 0 operands; a condition goes first, as in (p0) if"),
     ("mov r0.x 1", "1:10: error: expected ',', not '1'"),
     ("mov r0, 1", "1:5: error: operand 1 of mov must be one component"),
     ("mov %lane, 1", "1:5: error: operand 1 of mov must be"),

@@ -69,6 +69,12 @@ def test_a_toy_fills_the_image_with_y_upwards(tmp_path):
 def test_an_error_in_a_toy_has_the_toys_line(tmp_path):
     result = cc(tmp_path, TOY.replace("iTime", "iTim"), "--toy", name="mine.glsl")
     assert result.returncode == 1 and "mine.glsl:4: 'iTim'" in result.stderr
+    assert "Linking" not in result.stderr
+
+
+def test_a_compute_shader_is_not_taken_for_a_toy(tmp_path):
+    result = cc(tmp_path, OPENGL_STYLE, "--toy")
+    assert result.returncode == 1 and "drop --toy" in result.stderr
 
 
 def test_macros_and_included_files(tmp_path):

@@ -98,6 +98,14 @@ def test_a_picture_survives_every_kind_of_format(launch, tmp_path, photo, source
     assert np.array_equal(np.array(Image.open(tmp_path / "out.PNG").convert("RGBA")), photo)
 
 
+@pytest.mark.parametrize("alpha, is_invisible", [("1", True), ("1.0", False)])
+def test_an_invisible_picture_is_pointed_out(launch, tmp_path, alpha, is_invisible):
+    launch(f"mov o0.x, 1.0\nmov o0.w, {alpha}", "--domain 3x2")
+    result = subprocess.run([GASTON, "launch", "k.elf", "--domain=3x2", "--save=o0=out.png"],
+                            cwd=tmp_path, capture_output=True, text=True, timeout=120, check=True)
+    assert ("out.png is wholly transparent" in result.stderr) == is_invisible
+
+
 def test_raw_files_are_in_row_order_whatever_the_tiling(launch, tmp_path):
     values = np.arange(37 * 11, dtype=np.float32)
     values.tofile(tmp_path / "in.bin")

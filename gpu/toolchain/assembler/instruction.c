@@ -158,6 +158,10 @@ __attribute__((noreturn)) static void fail_count(struct assembler *as,
                                                  const struct dpvm_opcode_info *info)
 {
     int count = operand_count(info);
+
+    if (count == 0 && info->unit == DPVM_UNIT_BRANCH)
+        as_fail(as, as->token->place, "%s takes 0 operands; a condition goes first, as in (p0) %s",
+                info->name, info->name);
     as_fail(as, as->token->place, "%s takes %d operand%s", info->name, count,
             count == 1 ? "" : "s");
 }
