@@ -3,9 +3,11 @@
 
 #include "gpu/device/numbers.h"
 
-#define IN_EVERY_LANE(statement)                                                   \
-    for (union dpvm_word *word = row->lane; word < row->lane + DPVM_LANES; word++) \
-    statement
+#define IN_EVERY_LANE(statement)                  \
+    FOR_ALL_LANES (lane) {                        \
+        union dpvm_word *word = &row->lane[lane]; \
+        statement;                                \
+    }
 
 /* From a field of fewer than 32 bits to a channel, in place. */
 static void widen(const struct dpvm_format_info *format, struct dpvm_row *row)
@@ -78,7 +80,7 @@ void dpvm_format_decode(const struct dpvm_format_info *format,
         }
 
         uint32_t position = dpvm_channel_position(format, channel);
-        for (int lane = 0; lane < DPVM_LANES; lane++)
+        FOR_ALL_LANES (lane)
             row->lane[lane].u = words[position / 32].lane[lane].u >> position % 32 & mask;
         if (format->bits < 32)
             widen(format, row);
@@ -99,7 +101,7 @@ void dpvm_format_encode(const struct dpvm_format_info *format,
             narrow(format, &field);
 
         uint32_t position = dpvm_channel_position(format, channel);
-        for (int lane = 0; lane < DPVM_LANES; lane++)
+        FOR_ALL_LANES (lane)
             words[position / 32].lane[lane].u |= (field.lane[lane].u & mask) << position % 32;
     }
 }

@@ -6,6 +6,9 @@
 
 #include "gpu/device/launch.h"
 
+/* A loop in which no lane depends on another, so that it can become vector code. */
+#define FOR_ALL_LANES(lane) _Pragma("omp simd") for (int lane = 0; lane < DPVM_LANES; lane++)
+
 /* Fills in all four channels, with (0, 0, 0, 1) for those that the format lacks. */
 void dpvm_format_decode(const struct dpvm_format_info *format,
                         const struct dpvm_row *restrict words, struct dpvm_row *restrict channels);

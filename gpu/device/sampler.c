@@ -57,7 +57,13 @@ static void find_span(struct span *restrict span, const struct dpvm_row *restric
 {
     FOR_ALL_LANES (lane) {
         float scaled = coordinate->lane[lane].f * (float)side_at(side, level->lane[lane].u) - shift;
-        float position = dpvm_clamp(__builtin_isnan(scaled) ? 0 : scaled, -0x1p30F, 0x1p30F);
+        span->fraction.lane[lane].f =
+            dpvm_clamp(__builtin_isnan(scaled) ? 0 : scaled, -0x1p30F, 0x1p30F);
+    }
+
+    /* As one loop with the above, gcc would not vectorise it. */
+    FOR_ALL_LANES (lane) {
+        float position = span->fraction.lane[lane].f;
         int32_t whole = (int32_t)position - ((float)(int32_t)position > position);
 
         span->ends[0].lane[lane].i = whole;
@@ -120,7 +126,7 @@ static void read_corner(const struct dpvm_view *view, const struct texel_square 
     const uint8_t *base = view->base;
     struct dpvm_row words[DPVM_COMPONENTS];
 
-    FOR_ALL_LANES (lane)
+    for (int lane = 0; lane < DPVM_LANES; lane++)
         read_element(base + (size_t)index_of(square, corner, lane) * bytes, bytes, words, lane);
     dpvm_format_decode(view->format, words, channels);
 }
@@ -130,11 +136,11 @@ static inline float mix(float from, float to, float fraction)
     return from + (to - from) * fraction;
 }
 
-static inline float mix_corners(const float value[CORNERS], const struct texel_square *square,
-                                int lane)
+static inline float mix_corners(float here, float right, float below, float below_right,
+                                const struct texel_square *square, int lane)
 {
-    float right = square->x.fraction.lane[lane].f;
-    return mix(mix(value[HERE], value[RIGHT], right), mix(value[BELOW], value[BELOW_RIGHT], right),
+    float across = square->x.fraction.lane[lane].f;
+    return mix(mix(here, right, across), mix(below, below_right, across),
                square->y.fraction.lane[lane].f);
 }
 
@@ -148,37 +154,40 @@ static void filter_any(const struct dpvm_view *view, const struct texel_square *
 
     for (int c = 0; c < DPVM_COMPONENTS; c++) {
         FOR_ALL_LANES (lane) {
-            float value[CORNERS];
-            for (int i = 0; i < CORNERS; i++)
-                value[i] = corners[i][c].lane[lane].f;
-            channels[c].lane[lane].u = dpvm_float_result(mix_corners(value, square, lane));
+            float mixed = mix_corners(corners[HERE][c].lane[lane].f, corners[RIGHT][c].lane[lane].f,
+                                      corners[BELOW][c].lane[lane].f,
+                                      corners[BELOW_RIGHT][c].lane[lane].f, square, lane);
+            channels[c].lane[lane].u = dpvm_float_result(mixed);
         }
     }
 }
 
-/* The same for the usual texture, four bytes to an element, without storing each step. */
+/* For every byte, these two products round just as a division by 255 does. */
+static inline float byte_at(const struct dpvm_row *words, int lane, uint32_t position)
+{
+    int32_t byte = words->lane[lane].u >> position & UINT8_MAX;
+    return (float)byte * 3 * (1.0F / (3 * UINT8_MAX));
+}
+
+/* As filter_any, for the usual texture, four bytes to an element, without storing each step. */
 static void filter_bytes(const struct dpvm_view *view, const struct texel_square *restrict square,
                          struct dpvm_row *restrict channels)
 {
     const uint32_t *elements = (const uint32_t *)view->base;
     struct dpvm_row words[CORNERS];
 
-    FOR_ALL_LANES (lane)
+    for (int lane = 0; lane < DPVM_LANES; lane++)
         for (int i = 0; i < CORNERS; i++)
             words[i].lane[lane].u = elements[index_of(square, i, lane)];
 
     for (int c = 0; c < DPVM_COMPONENTS; c++) {
         uint32_t position = dpvm_channel_position(view->format, c);
 
-        FOR_ALL_LANES (lane) {
-            float value[CORNERS];
-            for (int i = 0; i < CORNERS; i++) {
-                /* For every byte, these two products round just as a division by 255 does. */
-                int32_t byte = words[i].lane[lane].u >> position & UINT8_MAX;
-                value[i] = (float)byte * 3 * (1.0F / (3 * UINT8_MAX));
-            }
-            channels[c].lane[lane].f = mix_corners(value, square, lane);
-        }
+        FOR_ALL_LANES (lane)
+            channels[c].lane[lane].f = mix_corners(
+                byte_at(&words[HERE], lane, position), byte_at(&words[RIGHT], lane, position),
+                byte_at(&words[BELOW], lane, position),
+                byte_at(&words[BELOW_RIGHT], lane, position), square, lane);
     }
 }
 
@@ -242,7 +251,7 @@ static void mix_next_level(const struct dpvm_view *view, const struct dpvm_row *
     struct dpvm_row coarse[DPVM_COMPONENTS];
     uint32_t between = 0;
 
-    FOR_ALL_LANES (lane) {
+    for (int lane = 0; lane < DPVM_LANES; lane++) {
         int32_t level = (int32_t)detail->lane[lane].f;
         fraction.lane[lane].f = detail->lane[lane].f - (float)level;
         next.lane[lane].i = level + (fraction.lane[lane].f > 0);

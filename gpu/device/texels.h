@@ -3,8 +3,6 @@
 
 #include "gpu/device/format.h"
 
-#define FOR_ALL_LANES(lane) for (int lane = 0; lane < DPVM_LANES; lane++)
-
 /* The four elements around a point, in the order in which fetch4 returns them. */
 enum corner {
     RIGHT,

@@ -36,7 +36,7 @@ static uint32_t find_offsets(const struct dpvm_view *view, const struct dpvm_row
     uint32_t inside = 0;
 
     /* A negative coordinate looks huge, so it is outside too. */
-    FOR_ALL_LANES (lane) {
+    for (int lane = 0; lane < DPVM_LANES; lane++) {
         uint32_t i = x->lane[lane].u;
         uint32_t j = y->lane[lane].u;
         offsets->lane[lane].u = dpvm_element_index(surface.tiling, surface.pitch, i, j) * bytes;

@@ -32,8 +32,8 @@ static inline uint32_t compare(enum dpvm_test test, float4 depth, float4 stored)
 }
 
 /* Returns the lanes that pass. */
-static inline uint32_t test_quad(const struct dpvm_launch *launch, const struct quad *quad,
-                                 float4 depth, uint32_t lanes)
+__attribute__((always_inline)) static inline uint32_t
+test_quad(const struct dpvm_launch *launch, const struct quad *quad, float4 depth, uint32_t lanes)
 {
     const struct dpvm_view *view = &launch->views[DPVM_SLOT_CONDITIONAL];
     const struct dpvm_surface *surface = &view->surface;
