@@ -93,7 +93,7 @@ void dpvm_format_encode(const struct dpvm_format_info *format,
     uint32_t mask = dpvm_low_bits(format->bits);
 
     for (uint32_t i = 0; i * sizeof(uint32_t) < format->bytes; i++)
-        words[i] = (struct dpvm_row){0};
+        words[i] = dpvm_zero_row;
 
     for (uint32_t channel = 0; channel < format->channels; channel++) {
         struct dpvm_row field = channels[channel];

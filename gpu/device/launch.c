@@ -6,6 +6,8 @@
 #include "gpu/device/output.h"
 #include "gpu/device/state.h"
 
+const struct dpvm_row dpvm_zero_row;
+
 static bool includes(uint64_t slots, unsigned slot)
 {
     return slots & dpvm_slot_bit(slot);

@@ -22,6 +22,9 @@ struct dpvm_row {
     _Alignas(64) union dpvm_word lane[DPVM_LANES];
 };
 
+/* Copying this clears a row with vector moves, where gcc would pick a slow `rep stos`. */
+extern const struct dpvm_row dpvm_zero_row;
+
 /* Runs a statement for each set bit of a mask, lowest first. */
 #define FOR_EACH_LANE(lane, mask)             \
     for (uint32_t lane##_left = (mask), lane; \

@@ -28,7 +28,8 @@ bool dpvm_worker_shade(struct dpvm_worker *worker, uint32_t lanes)
 
     for (uint32_t left = launch->usage.outputs | dpvm_low_bits(launch->units->outputs); left;
          left &= left - 1)
-        __builtin_memset(io->outputs[__builtin_ctz(left)], 0, sizeof *io->outputs);
+        for (int i = 0; i < DPVM_COMPONENTS; i++)
+            io->outputs[__builtin_ctz(left)][i] = dpvm_zero_row;
 
     io->lanes = lanes;
     worker->runner->shade(worker->runner->self, worker->scratch, io, worker->tally);

@@ -52,7 +52,8 @@ void dpvm_elements_load(const struct dpvm_view *view, const struct dpvm_row *off
     static const struct dpvm_row zeroes[DPVM_COMPONENTS];
     const uint32_t bytes = view->format->bytes;
     const uint8_t *base = view->base;
-    struct dpvm_row words[DPVM_COMPONENTS] = {0};
+    struct dpvm_row words[DPVM_COMPONENTS] = {dpvm_zero_row, dpvm_zero_row, dpvm_zero_row,
+                                              dpvm_zero_row};
     struct dpvm_row decoded[DPVM_COMPONENTS];
 
     FOR_EACH_LANE (lane, inside)

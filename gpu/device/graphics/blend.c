@@ -129,7 +129,8 @@ static void write_output(const struct tile *tile, int output, const struct dpvm_
         return;
     }
 
-    struct dpvm_row colour[DPVM_COMPONENTS] = {0};
+    struct dpvm_row colour[DPVM_COMPONENTS] = {dpvm_zero_row, dpvm_zero_row, dpvm_zero_row,
+                                               dpvm_zero_row};
     while (lanes) {
         uint32_t now = first_in_line(tile, lanes);
 
