@@ -259,7 +259,7 @@ int main(int argc, char **argv)
     uint64_t first = strtoull(argv[1], NULL, 0);
     uint64_t count = strtoull(argv[2], NULL, 0);
     uint64_t agreed = 0;
-    struct dpvm_program *program = malloc(dpvm_program_bytes(GENERATED_INSTRUCTIONS));
+    struct dpvm_program *program = calloc(1, dpvm_program_bytes(GENERATED_INSTRUCTIONS));
 
     setvbuf(stdout, NULL, _IOLBF, 0);
     for (uint64_t seed = first; seed < first + count; seed++) {

@@ -106,6 +106,7 @@ static struct entry *start_compiling(const struct dpvm_launch *launch,
 {
     size_t bytes = dpvm_program_bytes(launch->program->instruction_count);
     struct entry *entry = evict();
+    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a program has at least its header
     struct dpvm_program *copy = entry ? malloc(bytes) : NULL;
     if (!copy)
         return NULL;

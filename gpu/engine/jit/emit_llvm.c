@@ -19,7 +19,7 @@ LLVMValueRef emit_word(struct jit_emitter *e, uint32_t value)
 
 LLVMValueRef emit_words(struct jit_emitter *e, const uint32_t *values, uint32_t count)
 {
-    LLVMValueRef words[DPVM_COMPONENTS * DPVM_LANES];
+    LLVMValueRef words[DPVM_LANES];
 
     for (uint32_t i = 0; i < count; i++)
         words[i] = emit_word(e, values[i]);
@@ -72,9 +72,9 @@ LLVMValueRef emit_shuffle(struct jit_emitter *e, LLVMValueRef a, LLVMValueRef b,
 
 LLVMValueRef emit_concatenate(struct jit_emitter *e, LLVMValueRef *vectors, uint32_t count)
 {
-    uint32_t in_order[DPVM_COMPONENTS * DPVM_LANES];
+    uint32_t in_order[DPVM_LANES] = {0};
 
-    for (uint32_t i = 0; i < count * e->width; i++)
+    for (uint32_t i = 0; i < DPVM_LANES; i++)
         in_order[i] = i;
     for (uint32_t lanes = 2 * e->width; count > 1; count /= 2, lanes *= 2)
         for (uint32_t i = 0; i < count / 2; i++)

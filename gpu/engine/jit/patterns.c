@@ -129,7 +129,7 @@ static struct jit_node *split_bits(struct jit_ir *ir, uint32_t op, struct jit_no
 {
     struct jit_pattern high = jit_pattern_of(node);
     struct jit_pattern low = high;
-    uint32_t low_bits = dpvm_low_bits(high.base->range.zero_bits);
+    uint32_t low_bits = dpvm_low_bits(node->operands[0]->range.zero_bits);
 
     combine_with(&low.offsets, DPVM_OP_AND, low_bits);
     combine_with(&high.offsets, DPVM_OP_AND, ~low_bits);
