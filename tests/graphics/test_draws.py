@@ -29,7 +29,8 @@ SOUP = [*ARRAYS, "--domain", "150x131", "--draw", 600, "--image", "picture=noise
 def soup(tmp_path):
     """Random triangles, many of them clipped, and a texture."""
     random = np.random.default_rng(5)
-    np.float32(random.uniform([-3, -3, -0.2, -0.2], [3, 3, 1, 3], (99, 4))).tofile(tmp_path / "0.bin")
+    positions = random.uniform([-3, -3, -0.2, -0.2], [3, 3, 1, 3], (99, 4))
+    np.float32(positions).tofile(tmp_path / "0.bin")
     random.random((99, 4), np.float32).tofile(tmp_path / "1.bin")
     random.integers(0, 99, 600, np.uint16).tofile(tmp_path / "indices.bin")
     Image.fromarray(random.integers(0, 256, (100, 128, 4), np.uint8)).save(tmp_path / "noise.png")
@@ -59,7 +60,7 @@ def test_the_profiler_reports_each_stage(soup):
     report = succeed("profile", "0.elf", "1.elf", *SOUP, "--json", "p.json", folder=soup)
     issues = [int(count) for count in re.findall(r"^(\d+) warp instructions", report, re.MULTILINE)]
 
-    assert re.search(r"The vertex stage.*mov o1.w.*The fragment stage.*sample.bias", report, re.DOTALL)
+    assert re.search(r"vertex stage.*mov o1.w.*fragment stage.*sample.bias", report, re.DOTALL)
     assert len(issues) == 2 and sum(issues) == counters(printed)["warp instructions"]
     assert str(issues[1]) in json.dumps(json.loads((soup / "p.json").read_text()))
 
@@ -102,7 +103,7 @@ def test_a_program_keeps_to_its_stage(tmp_path, source, message):
 
 @pytest.mark.parametrize("source", [
     ".stage geometry\n.emits 4\nmov o15.w, v47.x\nemit\ncut",
-    ".stage fragment\n.flat v1, v15\n.noperspective v2\n.reg colour = v1\npack.unorm8 o0.x, colour"])
+    ".stage fragment\n.flat v1, v15\n.noperspective v2\n.reg tint = v1\npack.unorm8 o0.x, tint"])
 def test_the_disassembly_assembles_again(tmp_path, source):
     assemble(tmp_path, source)
     listing = succeed("dis", "k.elf", folder=tmp_path)

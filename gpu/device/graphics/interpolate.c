@@ -88,7 +88,7 @@ static void locate(const struct tile *tile)
 
 void dpvm_interpolate(const struct tile *tile)
 {
-    const struct dpvm_launch *launch = &tile->draw->fragment;
+    const struct dpvm_launch *launch = tile->worker->launch;
     const struct dpvm_usage *usage = &launch->usage;
     struct warp_weights weights;
 
