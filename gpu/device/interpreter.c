@@ -1,5 +1,6 @@
 /* The interpreter: runs a group's warps one after another, each as far as the next barrier. */
 #include "gpu/device/stage.h"
+#include "gpu/device/rays.h"
 #include "gpu/device/warp.h"
 
 static void finish_if_at_end(struct dpvm_warp *warp)
@@ -104,6 +105,20 @@ static inline void run_arithmetic(struct dpvm_warp *warp, const struct dpvm_step
               dpvm_warp_row(warp, step->rows[2]), dpvm_warp_row(warp, step->rows[3]), lanes);
 }
 
+static void run_trace(struct dpvm_warp *warp, const struct dpvm_step *step, uint32_t lanes)
+{
+    struct dpvm_rays rays = {
+        .launch = warp->group->decoded->launch,
+        .instruction = warp->pc - 1,
+        .origins = dpvm_warp_row(warp, step->rows[2]),
+        .directions = dpvm_warp_row(warp, step->rows[3]),
+        .hits = dpvm_warp_row(warp, step->rows[0]),
+    };
+
+    if (!dpvm_trace(&rays, lanes, warp->group->tally))
+        warp->status = DPVM_WARP_STOPPED;
+}
+
 static void run_other_unit(struct dpvm_warp *warp, const struct dpvm_step *step, uint32_t lanes)
 {
     switch (step->unit) {
@@ -123,6 +138,9 @@ static void run_other_unit(struct dpvm_warp *warp, const struct dpvm_step *step,
         break;
     case DPVM_UNIT_ATOMIC:
         dpvm_run_atomic(warp, step, lanes);
+        break;
+    case DPVM_UNIT_RAY:
+        run_trace(warp, step, lanes);
         break;
     case DPVM_UNIT_TEXTURE:
         dpvm_run_texture(warp, step, lanes);

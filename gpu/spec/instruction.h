@@ -110,6 +110,7 @@ enum dpvm_unit {
     DPVM_UNIT_MEMORY,
     DPVM_UNIT_ATOMIC,
     DPVM_UNIT_TEXTURE,
+    DPVM_UNIT_RAY,
 };
 
 enum dpvm_guard {

@@ -99,6 +99,7 @@ static void list_opcodes(json_object *list)
         [DPVM_UNIT_ALU] = "alu",       [DPVM_UNIT_SPECIAL] = "special",
         [DPVM_UNIT_WARP] = "warp",     [DPVM_UNIT_MEMORY] = "memory",
         [DPVM_UNIT_ATOMIC] = "atomic", [DPVM_UNIT_TEXTURE] = "texture",
+        [DPVM_UNIT_RAY] = "ray",
     };
 
     for (const struct dpvm_opcode_info *info = dpvm_opcode_table; info->name; info++) {
