@@ -20,7 +20,8 @@ static const char HELP[] =
 static void build(const char *input, const char *output)
 {
     size_t bytes;
-    void *vertices = read_file(input, (size_t)DPVM_MAX_HIERARCHY_TRIANGLES * TRIANGLE_BYTES, &bytes);
+    void *vertices =
+        read_file(input, (size_t)DPVM_MAX_HIERARCHY_TRIANGLES * TRIANGLE_BYTES, &bytes);
 
     if (bytes % TRIANGLE_BYTES != 0)
         fail("%s has %zu bytes, but each triangle takes %d", input, bytes, TRIANGLE_BYTES);

@@ -241,8 +241,8 @@ static enum dpvm_fault_code trace_lane(struct walk *walk, uint32_t lane, struct 
     tally->counters[DPVM_COUNTER_RAYS]++;
     tally->counters[DPVM_COUNTER_BOX_TESTS] += walk->boxes_tested;
     tally->counters[DPVM_COUNTER_TRIANGLE_TESTS] += walk->triangles_tested;
-    tally->counters[DPVM_COUNTER_BYTES_READ] += walk->boxes_tested * sizeof *walk->nodes +
-                                                walk->triangles_tested * sizeof *walk->triangles;
+    tally->counters[DPVM_COUNTER_BYTES_READ] +=
+        walk->boxes_tested * sizeof *walk->nodes + walk->triangles_tested * sizeof *walk->triangles;
     return fault;
 }
 
@@ -282,6 +282,7 @@ bool dpvm_trace(const struct dpvm_rays *rays, uint32_t lanes, struct dpvm_tally 
             fault = trace_lane(&walk, lane, tally);
 
     if (fault && !tally->fault.code)
-        tally->fault = (struct dpvm_fault){.code = fault, .detail = slot, .where = rays->instruction};
+        tally->fault =
+            (struct dpvm_fault){.code = fault, .detail = slot, .where = rays->instruction};
     return !fault && !dpvm_launch_stopped(launch);
 }

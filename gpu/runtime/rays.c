@@ -250,7 +250,8 @@ int64_t dpvm_build_hierarchy(const struct dpvm_triangles *triangles, void *memor
         return dpvm_fail(DPVM_INVALID, "a hierarchy holds at most %d triangles, not %u",
                          DPVM_MAX_HIERARCHY_TRIANGLES, triangles->triangle_count);
     if (room < dpvm_hierarchy_room(triangles->triangle_count))
-        return dpvm_fail(DPVM_INVALID, "a hierarchy needs the room that dpvm_hierarchy_room() says");
+        return dpvm_fail(DPVM_INVALID,
+                         "a hierarchy needs the room that dpvm_hierarchy_room() says");
 
     struct item *items = calloc(triangles->triangle_count + 1, sizeof *items);
     if (!items)

@@ -43,7 +43,11 @@ static uint32_t lanes_for(const struct debugger *debugger, const struct breakpoi
     struct dpvm_row row;
 
     for (int axis = 0; breakpoint->noun && axis < 3 && lanes; axis++) {
-        dpvm_special_row(&debugger->launch, &warp->place, breakpoint->first_special + axis, &row);
+        if (breakpoint->is_for_group)
+            dpvm_special_row(&debugger->launch, &warp->place, DPVM_SPECIAL_GROUP_X + axis, &row);
+        else
+            row = read_identity(debugger, warp, axis);
+
         FOR_EACH_LANE (lane, lanes)
             if (row.lane[lane].u != breakpoint->coordinates[axis])
                 lanes &= ~(1U << lane);
@@ -160,8 +164,7 @@ static bool read_limits(const struct debugger *debugger, char *text, struct brea
             breakpoint->noun = NOUNS[i];
 
     if (breakpoint->noun) {
-        breakpoint->first_special =
-            breakpoint->noun == NOUNS[0] ? DPVM_SPECIAL_GROUP_X : DPVM_SPECIAL_ID_X;
+        breakpoint->is_for_group = breakpoint->noun == NOUNS[0];
         if (!read_coordinates(next_word(&text), breakpoint))
             return false;
         word = next_word(&text);

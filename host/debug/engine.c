@@ -109,17 +109,21 @@ static void notice_finished_warp(struct debugger *debugger)
         halt(debugger, warp, (struct stop){.reason = STOP_WARP_FINISHED, .instruction = warp->pc});
 }
 
-static void run_group(struct debugger *debugger)
+static void run_group(struct debugger *debugger, struct dpvm_group *group)
 {
+    debugger->group = group;
+    memset(debugger->unmoved, 0, sizeof debugger->unmoved);
+
     while (!debugger->group->tally->fault.code && !is_over(debugger)) {
         struct dpvm_warp *warp = next_warp(debugger);
 
         if (!warp && !pass_barrier(debugger))
-            return;
+            break;
         if (warp && !stops_before_step(debugger, warp))
             step(debugger, warp);
         notice_finished_warp(debugger);
     }
+    debugger->warp = NULL;
 }
 
 static void run_groups(const void *self, void *scratch, uint64_t first, uint64_t count,
@@ -131,11 +135,17 @@ static void run_groups(const void *self, void *scratch, uint64_t first, uint64_t
         if (tally->fault.code || is_over(debugger))
             return;
 
-        debugger->group = dpvm_group_start(&debugger->decoded, scratch, number, tally);
-        memset(debugger->unmoved, 0, sizeof debugger->unmoved);
-        run_group(debugger);
-        debugger->warp = NULL;
+        run_group(debugger, dpvm_group_start(&debugger->decoded, scratch, number, tally));
     }
+}
+
+static void shade(const void *self, void *scratch, struct dpvm_warp_io *io,
+                  struct dpvm_tally *tally)
+{
+    struct debugger *debugger = (struct debugger *)self;
+
+    io->kept = 0;
+    run_group(debugger, dpvm_group_start_shading(&debugger->decoded, scratch, io, tally));
 }
 
 static void work_alone(void *self, void (*work)(void *job), void *job)
@@ -155,8 +165,11 @@ static void debug_launch(struct debugger *debugger, const struct dpvm_launch *la
     debugger->original = launch;
     debugger->launch = *launch;
     debugger->launch.platform = &debugger->platform;
-    debugger->launch.stop = &debugger->given_up;
+    if (!launch->units) /* a draw's later stages need this one's units to finish their work */
+        debugger->launch.stop = &debugger->given_up;
     debugger->launch.counting = true;
+    if (launch->stage == DPVM_STAGE_FRAGMENT)
+        debugger->launch.usage.inputs[0] |= 1 << 0 | 1 << 1; /* v0.x and v0.y name the pixel */
     debugger->given_up = false;
     debugger->request = DEBUGGER_GO_ON;
     debugger->launches++;
@@ -165,7 +178,7 @@ static void debug_launch(struct debugger *debugger, const struct dpvm_launch *la
         tally->fault.code = DPVM_FAULT_OUT_OF_MEMORY;
         return;
     }
-    struct dpvm_group_runner runner = {debugger, debugger->decoded.group_bytes, run_groups};
+    struct dpvm_group_runner runner = {debugger, debugger->decoded.group_bytes, run_groups, shade};
     dpvm_distribute(&debugger->launch, &runner, tally);
     dpvm_decoded_release(&debugger->decoded);
 
@@ -182,7 +195,10 @@ void engine_run(struct dpvm_engine *engine, const struct dpvm_launch *launch,
 
     if (debugger->detached || !debugger_knows(debugger, launch->program) ||
         atomic_exchange(&debugger->running, true)) {
-        debugger->others->run(debugger->others, launch, tally);
+        bool is_able = !launch->units || debugger->others->runs_stages;
+        struct dpvm_engine *other = is_able ? debugger->others : &dpvm_interpreter;
+
+        other->run(other, launch, tally);
         return;
     }
     debug_launch(debugger, launch, tally);

@@ -4,6 +4,7 @@
 #include <semaphore.h>
 #include <stdio.h>
 
+#include "gpu/device/stage.h"
 #include "gpu/device/warp.h"
 #include "gpu/spec/elf.h"
 #include "host/debug/debugger.h"
@@ -45,9 +46,9 @@ struct breakpoint {
     bool temporary;
     uint64_t hits;
 
-    /* It may be for only the lanes in which three special registers have these values. */
+    /* It may be for only the lanes of one pixel, thread or group. */
     const char *noun; /* "pixel", "thread", "group" or NULL */
-    enum dpvm_special first_special;
+    bool is_for_group;
     uint32_t coordinates[3];
     struct condition condition;
 };
@@ -185,6 +186,8 @@ bool lookup_variable(const struct debugger *debugger, const char *name, struct v
 bool find_variable(const struct debugger *debugger, const char *name, struct variable *variable);
 struct dpvm_row read_variable(const struct debugger *debugger, const struct dpvm_warp *warp,
                               const struct variable *variable, uint32_t component);
+struct dpvm_row read_identity(const struct debugger *debugger, const struct dpvm_warp *warp,
+                              int axis);
 const struct dpvm_elf_resource *find_resource(const struct dpvm_elf *elf, const char *name);
 command_function info_names;
 

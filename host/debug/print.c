@@ -273,8 +273,8 @@ bool info_registers(struct debugger *debugger, char *text)
         return false;
 
     print_bank(debugger, 'r', debugger->elf.program->register_count, style);
-    for (uint32_t output = 0; output < DPVM_OUTPUTS; output++)
-        if (dpvm_elf_resource_in(&debugger->elf, DPVM_SLOT_OUTPUT + output))
+    for (uint32_t output = 0; output < DPVM_VARYINGS; output++)
+        if (debugger->launch.usage.outputs >> output & 1)
             for (const char *letter = DPVM_COMPONENT_LETTERS; *letter; letter++)
                 print_unless_zero(debugger, format("o%u.%c", output, *letter), style);
     puts("All other registers are zero.");

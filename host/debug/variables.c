@@ -1,6 +1,7 @@
 /* From a name to a register, a predicate, a constant or a resource, and to what it holds. */
 #include <string.h>
 
+#include "gpu/device/numbers.h"
 #include "gpu/toolchain/instruction_text.h"
 #include "gpu/toolchain/syntax.h"
 #include "host/debug/internal.h"
@@ -94,6 +95,24 @@ bool lookup_variable(const struct debugger *debugger, const char *name, struct v
     return false;
 }
 
+/* The units fill in only what a stage's program may name, and of its inputs only what it does. */
+static bool stage_has(const struct debugger *debugger, const struct variable *variable)
+{
+    const struct dpvm_usage *used = &debugger->launch.usage;
+    struct dpvm_usage usage = {0};
+    struct dpvm_instruction read = {
+        .opcode = DPVM_OP_MOV,
+        .lane_count = DPVM_LANES,
+        .operands = {{.kind = DPVM_OPERAND_SCALAR, .index = DPVM_SCALAR_NULL}, variable->operand},
+    };
+
+    dpvm_check_instruction(&read, DPVM_REGISTERS, &usage);
+    for (int corner = 0; corner < DPVM_CORNERS; corner++)
+        if (usage.inputs[corner] & ~used->inputs[corner])
+            return false;
+    return dpvm_check_stage(debugger->elf.program->stage, &usage) == DPVM_RULES_KEPT;
+}
+
 bool find_variable(const struct debugger *debugger, const char *name, struct variable *variable)
 {
     uint32_t registers = debugger->elf.program->register_count;
@@ -105,6 +124,8 @@ bool find_variable(const struct debugger *debugger, const char *name, struct var
     if (variable->operand.kind == DPVM_OPERAND_SCALAR && last < DPVM_SCALAR_OUTPUT &&
         last >= registers * DPVM_COMPONENTS)
         return complain("%s is beyond the %u registers that the program uses", name, registers);
+    if (variable->operand.kind == DPVM_OPERAND_SCALAR && !stage_has(debugger, variable))
+        return complain("this program is not given %s", name);
     return true;
 }
 
@@ -123,8 +144,8 @@ static struct dpvm_row read_scalar(const struct dpvm_launch *launch, const struc
 {
     struct dpvm_row row;
 
-    if (scalar < DPVM_SCALAR_SPECIAL)
-        return *dpvm_warp_row(warp, dpvm_scalar_row(scalar));
+    if (scalar < DPVM_SCALAR_SPECIAL || scalar > DPVM_SCALAR_SPECIAL + DPVM_SPECIAL_MASK)
+        return *dpvm_warp_row(warp, dpvm_program_row(launch->program, scalar));
     if (scalar == DPVM_SCALAR_SPECIAL + DPVM_SPECIAL_MASK)
         return repeated(warp->active);
 
@@ -156,6 +177,28 @@ struct dpvm_row read_variable(const struct debugger *debugger, const struct dpvm
     default:
         return repeated(variable->operand.value);
     }
+}
+
+/* One coordinate of each lane's thread or pixel. A vertex or a triangle has just its number. */
+struct dpvm_row read_identity(const struct debugger *debugger, const struct dpvm_warp *warp,
+                              int axis)
+{
+    const struct dpvm_launch *launch = &debugger->launch;
+    struct dpvm_row row = {0};
+
+    if (launch->stage == DPVM_STAGE_COMPUTE)
+        return read_scalar(launch, warp, DPVM_SCALAR_SPECIAL + DPVM_SPECIAL_ID_X + axis);
+    if (launch->stage == DPVM_STAGE_VERTEX && axis == 0)
+        return read_scalar(launch, warp, DPVM_SCALAR_SPECIAL + DPVM_SPECIAL_VERTEX);
+    if (launch->stage == DPVM_STAGE_GEOMETRY && axis == 0)
+        return read_scalar(launch, warp, DPVM_SCALAR_SPECIAL + DPVM_SPECIAL_PRIMITIVE);
+
+    if (launch->stage == DPVM_STAGE_FRAGMENT && axis < 2) {
+        row = read_scalar(launch, warp, DPVM_SCALAR_INPUT + axis);
+        for (int lane = 0; lane < DPVM_LANES; lane++)
+            row.lane[lane].u = dpvm_float_to_uint(row.lane[lane].f);
+    }
+    return row;
 }
 
 const struct dpvm_elf_resource *find_resource(const struct dpvm_elf *elf, const char *name)

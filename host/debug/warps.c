@@ -14,9 +14,16 @@ bool need_warp(const struct debugger *debugger)
     return debugger->warp || complain("the kernel has finished; `run` launches it again");
 }
 
+static uint32_t lanes_of(const struct debugger *debugger, const struct dpvm_warp *warp)
+{
+    const struct dpvm_warp_io *io = dpvm_warp_io(warp);
+
+    return io ? io->lanes : dpvm_present_lanes(&debugger->launch, &warp->place);
+}
+
 uint32_t present_lanes(const struct debugger *debugger)
 {
-    return dpvm_present_lanes(&debugger->launch, &debugger->warp->place);
+    return lanes_of(debugger, debugger->warp);
 }
 
 static void print_lanes(uint32_t present, uint32_t lanes)
@@ -46,7 +53,10 @@ static void print_position(struct debugger *debugger)
     uint32_t at = debugger->stop.instruction;
 
     print_mask(debugger, warp->active);
-    printf("  warp %u of group %u,%u,%u\n", warp->place.warp, group[0], group[1], group[2]);
+    if (dpvm_warp_io(warp))
+        puts("  a warp of the draw");
+    else
+        printf("  warp %u of group %u,%u,%u\n", warp->place.warp, group[0], group[1], group[2]);
     print_code(&debugger->elf, at, at + 1, at);
     print_displays(debugger);
     debugger->next_listed.line = 0;
@@ -58,6 +68,16 @@ static void report_outside(const struct debugger *debugger)
         puts("This instruction, or storing the outputs after it, went out of bounds.");
     else
         puts("This instruction went out of bounds.");
+}
+
+static void report_fault(const struct dpvm_fault *fault)
+{
+    const struct dpvm_fault_info *info = dpvm_find_fault(fault->code);
+    char slot[32] = "";
+
+    if (info->detail == DPVM_HOLDS_SLOT)
+        dpvm_slot_describe(fault->detail, slot, sizeof slot);
+    printf("Fault: %s%s%s.\n", slot, *slot ? " " : "", info->message);
 }
 
 void report_stop(struct debugger *debugger)
@@ -80,7 +100,7 @@ void report_stop(struct debugger *debugger)
         report_outside(debugger);
         break;
     case STOP_FAULT:
-        printf("Fault: %s.\n", dpvm_find_fault(debugger->group->tally->fault.code)->message);
+        report_fault(&debugger->group->tally->fault);
         break;
     case STOP_STEPPED:
         break;
@@ -181,7 +201,7 @@ bool info_warps(struct debugger *debugger, char *text)
     for (uint32_t i = 0; i < debugger->launch.warps_per_group; i++) {
         const struct dpvm_warp *warp = debugger->group->warps[i];
 
-        print_lanes(dpvm_present_lanes(&debugger->launch, &warp->place), warp->active);
+        print_lanes(lanes_of(debugger, warp), warp->active);
         printf(" %cwarp %u %s", warp == debugger->warp ? '*' : ' ', i, STATES[warp->status]);
         if (warp->status != DPVM_WARP_FINISHED) {
             putchar(' ');
@@ -201,15 +221,14 @@ bool info_lanes(struct debugger *debugger, char *text)
         return false;
 
     for (int axis = 0; axis < 3; axis++)
-        dpvm_special_row(&debugger->launch, &debugger->warp->place, DPVM_SPECIAL_ID_X + axis,
-                         &id[axis]);
+        id[axis] = read_identity(debugger, debugger->warp, axis);
 
     FOR_EACH_LANE (lane, present_lanes(debugger)) {
         bool is_active = debugger->warp->active >> lane & 1;
         bool is_alive = debugger->warp->alive >> lane & 1;
 
         printf("lane %2u  %-8s  ", lane, is_active ? "active" : is_alive ? "waiting" : "finished");
-        if (debugger->launch.over_domain)
+        if (debugger->launch.over_domain || debugger->launch.stage == DPVM_STAGE_FRAGMENT)
             printf("pixel %u,%u\n", id[0].lane[lane].u, id[1].lane[lane].u);
         else
             printf("thread %u,%u,%u\n", id[0].lane[lane].u, id[1].lane[lane].u, id[2].lane[lane].u);
@@ -243,8 +262,11 @@ bool info_launch(struct debugger *debugger, char *text)
     if (launch->over_domain)
         printf("a domain of %ux%u from %u,%u, in ", launch->domain.width, launch->domain.height,
                launch->domain.i, launch->domain.j);
-    printf("%ux%ux%u groups of %ux%ux%u threads\n", launch->groups[0], launch->groups[1],
-           launch->groups[2], size[0], size[1], size[2]);
+    if (launch->stage != DPVM_STAGE_COMPUTE)
+        puts("a stage of a draw");
+    else
+        printf("%ux%ux%u groups of %ux%ux%u threads\n", launch->groups[0], launch->groups[1],
+               launch->groups[2], size[0], size[1], size[2]);
 
     for (unsigned slot = 0; slot < DPVM_SLOT_COUNT; slot++)
         if (launch->views[slot].base)

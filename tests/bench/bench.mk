@@ -27,10 +27,14 @@ $(BUILD)/bench/%.spv: gpu/kernels/%.comp
 
 BENCH_SHADERS := bench_julia bench_qjulia gpuray matmul fft
 
-.PHONY: bench bench-programs
+.PHONY: bench bench-programs bench-rays
 bench-programs: $(BENCH_WORKERS) $(BUILD)/kernels/matmul_tuned.elf \
 	$(foreach folder,kernels bench,$(BENCH_SHADERS:%=$(BUILD)/$(folder)/%.spv))
 
 bench: ## Race the GPU against lavapipe and PoCL (BENCH=--help lists the options)
 	$(call prepare,run test bench,all bench-programs)
 	@PYTHONDONTWRITEBYTECODE=1 $(PYTHON) tests/bench/bench.py --qemu '$(QEMU)' $(BENCH)
+
+bench-rays: ## Race the ray unit against brute force
+	$(call prepare,run test,$(BUILD)/gaston)
+	@PYTHONDONTWRITEBYTECODE=1 $(PYTHON) tests/bench/rays.py
