@@ -6,10 +6,12 @@ const struct label STALL_LABELS[DPVM_STALLS] = {
     [DPVM_STALL_SFU_BUSY] = {"sfu_busy", "queueing for special functions"},
     [DPVM_STALL_LOAD_STORE_BUSY] = {"load_store_busy", "queueing to load or store"},
     [DPVM_STALL_TEXTURE_BUSY] = {"texture_busy", "queueing for the texture unit"},
+    [DPVM_STALL_RAY_BUSY] = {"ray_busy", "queueing for the ray unit"},
     [DPVM_STALL_ARITHMETIC] = {"arithmetic", "waiting for arithmetic"},
     [DPVM_STALL_SHARED] = {"shared", "waiting for shared memory"},
     [DPVM_STALL_MEMORY] = {"memory", "waiting for global memory"},
     [DPVM_STALL_TEXTURE] = {"texture", "waiting for a texture"},
+    [DPVM_STALL_RAY] = {"ray", "waiting for a ray"},
     [DPVM_STALL_CONSTANT] = {"constant", "waiting for a constant"},
     [DPVM_STALL_BARRIER] = {"barrier", "waiting at a barrier"},
 };
@@ -19,6 +21,7 @@ const struct label PIPE_LABELS[DPVM_PIPES] = {
     [DPVM_PIPE_SFU] = {"sfu", "special functions"},
     [DPVM_PIPE_LOAD_STORE] = {"load_store", "load/store units"},
     [DPVM_PIPE_TEXTURE] = {"texture", "texture units"},
+    [DPVM_PIPE_RAY] = {"ray", "ray units"},
 };
 
 const struct label CACHE_LABELS[DPVM_CACHE_KINDS] = {

@@ -326,3 +326,29 @@ def replay(folder, compilation, arguments, shown):
 def test_the_transcripts_are_real(tmp_path, index):
     assert len(transcripts()) == 2
     assert replay(tmp_path, *transcripts()[index]) == transcripts()[index][2]
+
+
+def test_the_stages_of_a_draw(debug, tmp_path):
+    """One triangle covers the target, and its second attribute is 7 at every corner."""
+    def stage(name, source):
+        assemble(tmp_path, f".stage {name}\n{source}")
+        (tmp_path / f"{name}.elf").write_bytes((tmp_path / "k.elf").read_bytes())
+
+    np.float32([[-1, -1, 0, 1], [3, -1, 0, 1], [-1, 3, 0, 1]]).tofile(tmp_path / "corners")
+    vertex = "".join(f"mov o0.{c}, v0.{c}\n" for c in "xyzw") + "mov o1.x, 7.0\n"
+    draw = ["--domain", "16x8", "--draw", "3", "--attribute", "0=corners:rgba32f"]
+
+    stage("vertex", vertex)
+    stage("fragment", "mov r0.x, v1.x\nlast:\nmov o0.x, r0.x\n")
+    _, stop, value, lanes, other, again, _, end = debug(
+        "break last pixel 11,5", "c", "p r0.x", "info lanes", "p v2.x", "run", "delete", "c",
+        source=None, options=["vertex.elf", *draw], status=1)
+    lane = int(re.search(r"is hit in lane (\d+)", stop)[1])
+    assert f"lane {lane:2}  active    pixel 11,5" in lanes and again == stop
+    assert float(value.split()[2]) == pytest.approx(7) and "not given v2.x" in other
+    assert end == "The kernel has finished.\n"
+
+    stage("vertex", vertex)
+    stop, corner, _ = debug("until *1 thread 2", "p v0.y lane 2", "run", source=None,
+                            options=["fragment.elf", *draw])
+    assert "in lane 2.\n###-----" in stop and corner == "v0.y = 3.0\n"

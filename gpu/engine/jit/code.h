@@ -26,8 +26,9 @@ struct jit_variant {
 enum jit_row {
     JIT_ROW_X,
     JIT_ROW_Y,
-    JIT_ROW_DATA, /* four of them */
-    JIT_ROWS = JIT_ROW_DATA + DPVM_COMPONENTS,
+    JIT_ROW_DATA,                                  /* four of them */
+    JIT_ROW_MORE = JIT_ROW_DATA + DPVM_COMPONENTS, /* and four more */
+    JIT_ROWS = JIT_ROW_MORE + DPVM_COMPONENTS,
 };
 
 /* The group that a host thread is running. */
@@ -108,6 +109,7 @@ jit_unit jit_unit_shuffle;
 jit_unit jit_unit_atomic;
 jit_unit jit_unit_copy;
 jit_unit jit_unit_texture;
+jit_unit jit_unit_trace;
 jit_unit jit_unit_output;
 jit_unit jit_unit_emit;
 jit_unit jit_unit_finish;

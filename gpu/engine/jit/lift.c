@@ -146,6 +146,9 @@ static uint32_t lift_step(struct jit_lifter *lifter, uint32_t index)
     case DPVM_UNIT_ATOMIC:
         jit_lift_memory(lifter, step, choice);
         return index;
+    case DPVM_UNIT_RAY:
+        jit_lift_trace(lifter, step, choice);
+        return index;
     case DPVM_UNIT_TEXTURE:
         jit_lift_surface(lifter, step, choice);
         return index;

@@ -160,3 +160,7 @@ struct jit_node *jit_differentiate(struct jit_ir *ir, struct jit_node *value, ui
     jit_input(ir, JIT_LAUNCH,                                                           \
               offsetof(struct dpvm_launch, views) + (slot) * sizeof(struct dpvm_view) + \
                   offsetof(struct dpvm_view, field))
+
+/* lift_rays.c */
+void jit_lift_trace(struct jit_lifter *lifter, const struct jit_step *step,
+                    struct jit_choice choice);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "gpu/device/access.h"
+#include "gpu/device/rays.h"
 #include "gpu/device/texture.h"
 #include "gpu/engine/jit/code.h"
 
@@ -132,4 +133,19 @@ void jit_unit_finish(struct jit_group *group, uint32_t at, uint32_t lanes)
     if (group->launch->usage.writes_cond)
         group->given->cond = group->io.cond;
     group->given->kept = lanes;
+}
+
+/* Compiled code does not look for faults, but its loops do look at the stop flag. */
+void jit_unit_trace(struct jit_group *group, uint32_t at, uint32_t lanes)
+{
+    struct dpvm_rays rays = {
+        .launch = group->launch,
+        .instruction = at,
+        .origins = &group->rows[JIT_ROW_DATA],
+        .directions = &group->rows[JIT_ROW_MORE],
+        .hits = &group->rows[JIT_ROW_DATA],
+    };
+
+    if (!dpvm_trace(&rays, lanes, group->tally))
+        *group->launch->stop = true;
 }

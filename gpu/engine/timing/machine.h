@@ -125,3 +125,6 @@ uint64_t dpvm_time_constant(struct multiprocessor *multiprocessor,
 uint64_t dpvm_time_read(struct multiprocessor *multiprocessor, enum dpvm_cache through,
                         uint64_t line, uint64_t at);
 uint64_t dpvm_time_l2(struct machine *machine, uint64_t line, uint64_t at);
+
+/* rays.c */
+struct cost dpvm_time_trace(struct warp_slot *slot, const struct dpvm_step *step);

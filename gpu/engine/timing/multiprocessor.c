@@ -15,6 +15,8 @@ static enum dpvm_pipe pipe_of(const struct dpvm_step *step)
         return DPVM_PIPE_ALU;
     case DPVM_UNIT_SPECIAL:
         return DPVM_PIPE_SFU;
+    case DPVM_UNIT_RAY:
+        return DPVM_PIPE_RAY;
     default:
         return step->instruction->operands[1].kind == DPVM_OPERAND_INPUT ? DPVM_PIPE_TEXTURE
                                                                          : DPVM_PIPE_LOAD_STORE;
@@ -198,6 +200,8 @@ static struct cost time_instruction(struct warp_slot *slot, const struct dpvm_st
     if (slot->pipe == DPVM_PIPE_SFU)
         return (struct cost){divide_up(lanes, parameters->sfus),
                              machine->now + parameters->sfu_latency, DPVM_STALL_ARITHMETIC, 0};
+    if (slot->pipe == DPVM_PIPE_RAY)
+        return dpvm_time_trace(slot, step);
     return dpvm_time_access(slot, step);
 }
 

@@ -14,6 +14,7 @@ enum dpvm_pipe {
     DPVM_PIPE_SFU,
     DPVM_PIPE_LOAD_STORE, /* and each multiprocessor, of these */
     DPVM_PIPE_TEXTURE,
+    DPVM_PIPE_RAY,
     DPVM_PIPES
 };
 
@@ -24,12 +25,14 @@ enum dpvm_stall {
     DPVM_STALL_SFU_BUSY,
     DPVM_STALL_LOAD_STORE_BUSY,
     DPVM_STALL_TEXTURE_BUSY,
+    DPVM_STALL_RAY_BUSY,
 
     /* It waits for a result. */
     DPVM_STALL_ARITHMETIC,
     DPVM_STALL_SHARED,
     DPVM_STALL_MEMORY,
     DPVM_STALL_TEXTURE,
+    DPVM_STALL_RAY,
     DPVM_STALL_CONSTANT,
 
     DPVM_STALL_BARRIER,
