@@ -4,6 +4,10 @@
 
 #include "host/debug/internal.h"
 
+enum {
+    PIXEL_COMPONENTS = 0x3 /* v0.x and v0.y */
+};
+
 /* Sleeps while the user looks around. Only the selected warp and the goal can change meanwhile. */
 static void halt(struct debugger *debugger, struct dpvm_warp *warp, struct stop stop)
 {
@@ -162,14 +166,16 @@ static void debug_launch(struct debugger *debugger, const struct dpvm_launch *la
     debugger->platform.parallel = work_alone;
     debugger->platform.threads = 1;
 
+    /* The rasteriser, which has not started yet, says which pixel a lane has only if asked to. */
+    if (launch->stage == DPVM_STAGE_FRAGMENT)
+        ((struct dpvm_launch *)launch)->usage.inputs[0] |= PIXEL_COMPONENTS;
+
     debugger->original = launch;
     debugger->launch = *launch;
     debugger->launch.platform = &debugger->platform;
     if (!launch->units) /* a draw's later stages need this one's units to finish their work */
         debugger->launch.stop = &debugger->given_up;
     debugger->launch.counting = true;
-    if (launch->stage == DPVM_STAGE_FRAGMENT)
-        debugger->launch.usage.inputs[0] |= 1 << 0 | 1 << 1; /* v0.x and v0.y name the pixel */
     debugger->given_up = false;
     debugger->request = DEBUGGER_GO_ON;
     debugger->launches++;
