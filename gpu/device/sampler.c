@@ -38,16 +38,19 @@ static void wrap(struct span *restrict span, uint32_t side, const struct dpvm_ro
                 int32_t index = end->lane[lane].i > 0 ? end->lane[lane].i : 0;
                 end->lane[lane].i = index < last ? index : last;
             }
-        } else if (is_power_of_two) {
+            continue;
+        }
+
+        if (is_power_of_two) {
             FOR_ALL_LANES (lane)
                 end->lane[lane].i &= side_at(side, level->lane[lane].u) - 1;
-        } else {
-            FOR_ALL_LANES (lane) { /* vectors can divide doubles, but not integers */
-                int32_t size = side_at(side, level->lane[lane].u);
-                int32_t rest =
-                    end->lane[lane].i - (int32_t)((double)end->lane[lane].i / size) * size;
-                end->lane[lane].i = rest < 0 ? rest + size : rest;
-            }
+            continue;
+        }
+
+        FOR_ALL_LANES (lane) { /* vectors can divide doubles, but not integers */
+            int32_t size = side_at(side, level->lane[lane].u);
+            int32_t rest = end->lane[lane].i - (int32_t)((double)end->lane[lane].i / size) * size;
+            end->lane[lane].i = rest < 0 ? rest + size : rest;
         }
     }
 }

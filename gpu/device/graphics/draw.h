@@ -103,6 +103,11 @@ struct bundle {
 };
 
 struct draw {
+    /* The batch: the bundles that are in flight together, and the tiles that they reach */
+    struct bundle bundles[BATCH_BUNDLES];
+    uint32_t bundle_count;
+    struct box tiles;
+
     struct dpvm_draw_call call;
     const struct dpvm_graphics_state *state;
     uint32_t instance_triangles;
@@ -120,11 +125,6 @@ struct draw {
     float4 centre;
     struct box area; /* the pixels that may be drawn */
     bool tests_early;
-
-    /* The batch: the bundles that are in flight together, and the tiles that they reach */
-    struct bundle bundles[BATCH_BUNDLES];
-    uint32_t bundle_count;
-    struct box tiles;
 };
 
 /* 2x2 pixels of one triangle. */

@@ -10,6 +10,7 @@ enum {
 
 /* A bundle's triangles, as places in a list of the vertices that need shading. */
 struct assembly {
+    uint32_t triangles;
     uint16_t corners[BUNDLE_TRIANGLES][DPVM_CORNERS];
     uint32_t count;
     uint32_t indices[BUNDLE_VERTICES];
@@ -54,10 +55,11 @@ static void assemble(const struct draw *draw, const struct bundle *bundle,
     uint32_t triangle = bundle->first % draw->instance_triangles;
     uint32_t instance = bundle->first / draw->instance_triangles + draw->call.first_instance;
 
+    assembly->triangles = bundle->count;
     assembly->count = 0;
     __builtin_memset(assembly->cache, 0, sizeof assembly->cache);
 
-    for (uint32_t i = 0; i < bundle->count; i++) {
+    for (uint32_t i = 0; i < assembly->triangles; i++) {
         for (uint32_t corner = 0; corner < DPVM_CORNERS; corner++) {
             uint32_t index = index_of(draw, triangle, corner) + draw->call.vertex_offset;
             assembly->corners[i][corner] = place_vertex(assembly, index, instance);
@@ -126,7 +128,7 @@ static void pass_on(const struct draw *draw, struct bundle *bundle, struct dpvm_
             dpvm_project(draw, assembly->shaded[i]);
     }
 
-    for (uint32_t i = 0; i < bundle->count && !worker->tally->fault.code; i++) {
+    for (uint32_t i = 0; i < assembly->triangles && !worker->tally->fault.code; i++) {
         for (int corner = 0; corner < DPVM_CORNERS; corner++)
             primitive.corners[corner] = assembly->shaded[assembly->corners[i][corner]];
         primitive.provoking = primitive.corners[0];
