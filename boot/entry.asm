@@ -45,6 +45,7 @@ bits 32
 
 ; Paging is off, so every address must be physical. ebx points at GRUB's information.
 multiboot_entry:
+    cld                                 ; Multiboot2 leaves the direction of string copies open
     mov esi, ebx
 
     mov eax, CPUID_FEATURES - 1         ; asks for the highest question that cpuid knows
