@@ -168,6 +168,28 @@ static void proxy_keeps_ram_mapped_when_the_map_changes(void **state)
     unplug();
 }
 
+static void proxy_sends_an_msi_only_to_a_processor_or_to_ram(void **state)
+{
+    char text[128] = {0};
+    int qtest;
+
+    (void)state;
+    plug_in(LINK_PROXY);
+    link_set_interrupt(&link_under_test, socket_pair(&qtest));
+    send_proxy_map(0, RAM_BYTES, 0, 1);
+    serve(NULL);
+
+    proxy_send_msi(&link_under_test, 0xfee01000, 0x31);
+    proxy_send_msi(&link_under_test, 0xfebf0014, 0x32); /* a BAR */
+    proxy_send_msi(&link_under_test, 0xb001003c, 0x33); /* configuration space, on q35 */
+    proxy_send_msi(&link_under_test, 0x2000, 0x34);
+
+    recv(qtest, text, sizeof text - 1, MSG_DONTWAIT);
+    assert_string_equal(text, "writel 0xfee01000 0x31\nwritel 0x2000 0x34\n");
+    close(qtest);
+    unplug();
+}
+
 static void expect_end(enum link_kind chosen, const char *complaint, const void *data, size_t bytes)
 {
     plug_in(chosen);
@@ -375,6 +397,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(proxy_carries_accesses_and_resets),
         cmocka_unit_test(proxy_keeps_ram_mapped_when_the_map_changes),
+        cmocka_unit_test(proxy_sends_an_msi_only_to_a_processor_or_to_ram),
         cmocka_unit_test(proxy_ends_at_a_bad_message),
         cmocka_unit_test(proxy_ends_at_a_bad_memory_map),
         cmocka_unit_test(vfio_user_answers_only_the_capabilities_that_were_proposed),
