@@ -1,6 +1,6 @@
 /* The interpreter: runs a group's warps one after another, each as far as the next barrier. */
-#include "gpu/device/stage.h"
 #include "gpu/device/rays.h"
+#include "gpu/device/stage.h"
 #include "gpu/device/warp.h"
 
 static void finish_if_at_end(struct dpvm_warp *warp)

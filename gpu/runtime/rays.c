@@ -200,7 +200,7 @@ static int make_items(const struct dpvm_triangles *input, struct item *items)
 {
     for (uint32_t number = 0; number < input->triangle_count; number++) {
         struct item *item = &items[number];
-        struct dpvm_hierarchy_triangle triangle;
+        struct dpvm_hierarchy_triangle triangle = {0};
 
         int status = read_triangle(input, number, &triangle);
         if (status != DPVM_OK)

@@ -166,10 +166,6 @@ static void debug_launch(struct debugger *debugger, const struct dpvm_launch *la
     debugger->platform.parallel = work_alone;
     debugger->platform.threads = 1;
 
-    /* The rasteriser, which has not started yet, says which pixel a lane has only if asked to. */
-    if (launch->stage == DPVM_STAGE_FRAGMENT)
-        ((struct dpvm_launch *)launch)->usage.inputs[0] |= PIXEL_COMPONENTS;
-
     debugger->original = launch;
     debugger->launch = *launch;
     debugger->launch.platform = &debugger->platform;
@@ -179,6 +175,10 @@ static void debug_launch(struct debugger *debugger, const struct dpvm_launch *la
     debugger->given_up = false;
     debugger->request = DEBUGGER_GO_ON;
     debugger->launches++;
+
+    /* The rasteriser says which pixel a lane has only if it is asked to. */
+    if (launch->stage == DPVM_STAGE_FRAGMENT)
+        debugger->launch.usage.inputs[0] |= PIXEL_COMPONENTS;
 
     if (!dpvm_decode(&debugger->decoded, &debugger->launch)) {
         tally->fault.code = DPVM_FAULT_OUT_OF_MEMORY;

@@ -18,10 +18,10 @@ enum {
 
 /* NAME[X] or NAME[X, Y], worked out for every lane. */
 struct reference {
-    struct dpvm_view view; /* of private memory, lane 0's */
     struct dpvm_row x;
     struct dpvm_row y;
-    bool differs; /* from lane to lane */
+    struct dpvm_view view; /* of private memory, lane 0's */
+    bool differs;          /* from lane to lane */
 };
 
 static bool find_chip_memory(const struct debugger *debugger, enum dpvm_operand_kind kind,

@@ -100,7 +100,6 @@ static void print_uniform(const struct debugger *debugger, const char *name,
     static const enum notation NOTATIONS[] = {NOTATION_FLOAT, NOTATION_SIGNED, NOTATION_UNSIGNED,
                                               NOTATION_UNSIGNED};
     uint32_t shown = uniform->length < MAX_ELEMENTS_SHOWN ? uniform->length : MAX_ELEMENTS_SHOWN;
-    uint32_t rows = uniform->rows;
     char text[WORD_TEXT_BYTES];
 
     if (!is_readable(debugger, uniform)) {
@@ -109,14 +108,19 @@ static void print_uniform(const struct debugger *debugger, const char *name,
     }
 
     printf("%s =", name);
-    for (uint32_t i = 0; i < shown * uniform->columns * rows; i++) {
-        uint32_t offset = uniform->offset + i / rows / uniform->columns * uniform->array_stride +
-                          i / rows % uniform->columns * uniform->column_stride +
-                          i % rows * uniform->row_stride;
+    for (uint32_t element = 0; element < shown; element++) {
+        for (uint32_t column = 0; column < uniform->columns; column++) {
+            uint32_t offset =
+                uniform->offset + element * uniform->array_stride + column * uniform->column_stride;
 
-        format_word(text, uniform_word(debugger, uniform->slot, offset),
-                    notation ? notation : NOTATIONS[uniform->type]);
-        printf("%s %s", i == 0 ? "" : i % rows == 0 && rows > 1 ? ";" : ",", text);
+            if (element > 0 || column > 0)
+                putchar(uniform->rows > 1 ? ';' : ',');
+            for (uint32_t row = 0; row < uniform->rows; row++, offset += uniform->row_stride) {
+                format_word(text, uniform_word(debugger, uniform->slot, offset),
+                            notation ? notation : NOTATIONS[uniform->type]);
+                printf("%s %s", row > 0 ? "," : "", text);
+            }
+        }
     }
     puts(shown < uniform->length ? ", ..." : "");
 }

@@ -117,7 +117,7 @@ static bool names_a_line(const char *word)
 bool find_location(struct debugger *debugger, char *word, uint32_t *instruction, bool *is_line)
 {
     const struct dpvm_elf *elf = &debugger->elf;
-    struct dpvm_elf_line line;
+    struct dpvm_elf_line line = {0};
     uint64_t number;
 
     *is_line = names_a_line(word);
@@ -218,7 +218,7 @@ bool command_list(struct debugger *debugger, char *text)
 {
     const struct dpvm_elf *elf = &debugger->elf;
     struct dpvm_elf_line here = line_of(elf, marked_instruction(debugger));
-    struct dpvm_elf_line line;
+    struct dpvm_elf_line line = {0};
 
     if (!find_first_listed(debugger, next_word(&text), &line) || !expect_end(text))
         return false;

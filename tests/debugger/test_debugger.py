@@ -279,20 +279,23 @@ def test_quitting_saves_nothing(debug, tmp_path):
 def test_at_a_terminal(tmp_path):
     assemble(tmp_path, FOREVER)
     with Terminal([GASTON, "debug", "k.elf", "--groups", "1"], cwd=tmp_path) as terminal:
+        def type_at_prompt(keys):
+            terminal.expect(r"\(dpvm\) ")
+            wait_until(lambda: terminal.modes() != terminal.initial_modes, "the line editor")
+            terminal.type(keys)
+
         for keys, answer in [("stepi\r", "=> +1 "), ("\r", "=> +2 "), ("junk\x03", "\n"),
                              ("\x10\r", "=> +1 "), ("backt\t\r", "in the loop")]:
-            terminal.expect(r"\(dpvm\) ")
-            terminal.type(keys)
+            type_at_prompt(keys)
             terminal.expect(answer)
 
-        terminal.expect(r"\(dpvm\) ")
-        terminal.type("continue\r")
+        type_at_prompt("continue\r")
         terminal.expect("continue\r\n")
         wait_until(lambda: terminal.modes() == terminal.initial_modes, "the end of editing")
         time.sleep(0.5)
         terminal.type("\x03")
-        terminal.expect(r"(?s)Interrupted.*\(dpvm\) ")
-        terminal.type("\x04")
+        terminal.expect("Interrupted")
+        type_at_prompt("\x04")
         assert terminal.wait() == 0
         assert terminal.modes() == terminal.initial_modes
 

@@ -11,6 +11,7 @@
 #include "gpu/device/stage.h"
 #include "gpu/device/warp.h"
 #include "gpu/spec/memory.h"
+#include "gpu/spec/rays.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The pages of RAM. GPU addresses map all of them, and then GPU memory. */
@@ -427,6 +428,48 @@ static void start_or_draw(struct dpvm_commands *commands)
         dpvm_cmd_draw(commands, 6, 2, 0, 0);
 }
 
+/* It ends where RAM does. Every box holds the ray, and the fuzzer chooses how the nodes link up. */
+static void bind_hierarchy(struct dpvm_commands *commands)
+{
+    uint32_t nodes = take(1) % 100;
+    uint32_t triangles = take(1) % 8;
+    uint32_t bytes = dpvm_hierarchy_size(nodes, triangles);
+    uint32_t address = RAM_PAGES * DPVM_PAGE_BYTES - bytes;
+    struct dpvm_hierarchy_header *header = (void *)((char *)page(0) + address);
+    struct dpvm_hierarchy_node *node = (void *)(header + 1);
+
+    *header = (struct dpvm_hierarchy_header){
+        DPVM_HIERARCHY_MAGIC, DPVM_HIERARCHY_VERSION, nodes, triangles, {0}};
+    for (uint32_t i = 0; i < nodes; i++) {
+        node[i].box = (struct dpvm_box){{-1, -1, -1}, {1, 1, 1}};
+        node[i].first = take_word();
+        node[i].count = take(1) % 2 ? 0 : take_word();
+    }
+    dpvm_cmd_set_buffer(commands, 1, address, bytes);
+}
+
+/* Aims r1 along z, and traces from r0. */
+static void add_trace(void)
+{
+    struct dpvm_program *program = page(PROGRAM);
+    const struct dpvm_operand r0 = {.kind = DPVM_OPERAND_SCALAR};
+    const struct dpvm_operand r1 = {.kind = DPVM_OPERAND_SCALAR, .index = DPVM_COMPONENTS};
+    const struct dpvm_operand r1z = {.kind = DPVM_OPERAND_SCALAR, .index = DPVM_COMPONENTS + 2};
+    const struct dpvm_operand one = {.kind = DPVM_OPERAND_IMMEDIATE, .value = 1};
+    const struct dpvm_operand scene = {.kind = DPVM_OPERAND_SLOT, .index = DPVM_SLOT_BUFFER + 1};
+
+    pack(bind_hierarchy);
+    if (program->instruction_count >= DPVM_PAGE_BYTES / sizeof(struct dpvm_instruction) - 3)
+        return;
+
+    program->instructions[program->instruction_count++] = (struct dpvm_instruction){
+        .opcode = DPVM_OP_CVT_F_U, .lane_count = DPVM_LANES, .operands = {r1z, one}};
+    program->instructions[program->instruction_count++] =
+        (struct dpvm_instruction){.opcode = DPVM_OP_TRACE_NEAREST + take(1) % 2,
+                                  .lane_count = DPVM_LANES,
+                                  .operands = {r0, scene, r0, r1}};
+}
+
 static void restart_context(void)
 {
     write_register(DPVM_REG_ABORT, 1);
@@ -458,8 +501,8 @@ static void lay_out_memory(void)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static void (*const ACTIONS[])(void) = {
-        add_instruction, add_command, access_register, access_configuration,
-        spoil_memory,    submit,      restart_context, start_drawing,
+        add_instruction, add_command,   access_register, access_configuration, spoil_memory, submit,
+        restart_context, start_drawing, add_trace,
     };
     static struct dpvm_engine engine = {"fuzzer", DPVM_ENGINE_INTERPRETER, run, true};
     void *gpu_memory = calloc(GPU_PAGES, DPVM_PAGE_BYTES);
