@@ -64,6 +64,13 @@ def test_no_variable_on_the_core_path_is_optimised_out():
             assert "optimized out" not in gdb("backtrace -full")
 
 
+def test_the_first_stop_is_where_the_arguments_can_be_read():
+    with Gdb("--stop-at", "add_device") as gdb:
+        assert "The machine is stopped at add_device." in gdb.greeting
+        assert value(gdb, "device->vendor_id") == 0x8086  # Intel's host bridge comes first
+        assert value(gdb, "pci_device_count") == 0
+
+
 def test_looking_changes_nothing_and_agrees_with_the_driver(tmp_path):
     with Gdb("--trace", tmp_path / "trace") as gdb:
         run_to_doorbell(gdb)

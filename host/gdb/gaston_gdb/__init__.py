@@ -92,6 +92,24 @@ def first_stop(settings: Settings, source: Path) -> tuple[str, list[str]]:
     return "at the reset vector, before the firmware", []
 
 
+def reach(locations: list[str]) -> bool:
+    """Runs to one of the locations, unless it is at one. False if something else stops it."""
+    stops = [gdb.Breakpoint(location, internal=True) for location in locations]
+    for stop in stops:
+        stop.silent = True
+        program.confine(stop)
+
+    addresses = [each.address for stop in stops for each in getattr(stop, "locations")]
+    arrived = gdb.selected_frame().pc() in addresses
+    if not arrived:
+        gdb.execute("continue")
+        arrived = any(stop.hit_count for stop in stops)
+
+    for stop in stops:
+        stop.delete()
+    return arrived
+
+
 def run_to(place: str, locations: list[str]) -> None:
     try:
         for location in locations:
@@ -100,17 +118,9 @@ def run_to(place: str, locations: list[str]) -> None:
         print(f"{error} The machine is stopped at the reset vector.")
         return
 
-    stops = [gdb.Breakpoint(location, internal=True) for location in locations]
-    for stop in stops:
-        stop.silent = True
-        program.confine(stop)
-    if stops:
-        gdb.execute("continue")
-
-    arrived = not stops or any(stop.hit_count for stop in stops)
-    for stop in stops:
-        stop.delete()
-    if arrived:
+    # gdb finds the end of a prologue by reading the code, which is not in memory at reset. So the
+    # first stop can be at a function's entry, before it has stored its arguments.
+    if not locations or (reach(locations) and reach(locations)):
         print(f"\nThe machine is stopped {place}.")
 
 
