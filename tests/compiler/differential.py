@@ -4,6 +4,7 @@ import argparse
 import concurrent.futures
 import functools
 import os
+import re
 import sys
 
 import numpy as np
@@ -13,6 +14,7 @@ from compiler.devices import GpuError, engines, run_on_dpvm, run_on_lavapipe
 from compiler.layouts import MAX_BYTES_A_COPY
 
 VACUOUS = "the program gives no results, so agreeing on them would show nothing"
+LAVAPIPE_LANES = 8
 
 
 def make_buffers(program, random):
@@ -27,27 +29,57 @@ def make_buffers(program, random):
     return [buffer.view(np.uint32) for buffer in buffers]
 
 
+def without_divergence(source, size):
+    """The same program, with each thread alone in one of lavapipe's vectors.
+
+    The other lanes return at once. That is safe on lavapipe, whose barriers count whole vectors.
+    """
+    width, height, depth = size
+    shape = f"uvec3({width}, {height}, {depth})"
+    index = "gl_LocalInvocationID.y"
+    local = f"({index} / uvec3(1, {width}, {width * height}) % {shape})"
+    names = {"gl_LocalInvocationIndex": index, "gl_LocalInvocationID": local,
+             "gl_GlobalInvocationID": f"(gl_WorkGroupID * {shape} + {local})"}
+    spread = f"local_size_x = {LAVAPIPE_LANES}, local_size_y = {width * height * depth}"
+
+    source = re.sub("|".join(names), lambda name: names[name[0]], source)
+    source = re.sub(r"local_size_x[^)]*", spread, source)
+    return source.replace("void main() {", "void main() { if (gl_LocalInvocationID.x > 0u) return;")
+
+
+def difference(found, expected, engine):
+    for binding, (ours, theirs) in enumerate(zip(found, expected)):
+        for at in np.flatnonzero(ours != theirs)[:1]:
+            return (f"word {at} of buffer {binding} is {ours[at]:#x} on {engine}, "
+                    f"and {theirs[at]:#x} on lavapipe")
+    return None
+
+
 def compare(seed, chosen):
     """Returns what is wrong, or None. lavapipe gets the module before spirv-opt has touched it."""
     program = generator.Program(seed)
     random = np.random.default_rng(seed)
     launch = make_buffers(program, random), generator.GROUPS, random.bytes(32)
 
+    def reference(source):
+        return run_on_lavapipe(front_end.glslang(source), *launch, uniform=[generator.UNIFORMS])
+
     try:
-        module = front_end.glslang(program.source)
-        expected = run_on_lavapipe(module, *launch, uniform=[generator.UNIFORMS])
+        expected = reference(program.source)
         if not expected[generator.RESULTS].any():
             return VACUOUS
 
-        for engine in chosen:
-            found = run_on_dpvm(front_end.optimized(module), engine, *launch)
-            for binding, (ours, theirs) in enumerate(zip(found, expected)):
-                for at in np.flatnonzero(ours != theirs)[:1]:
-                    return (f"word {at} of buffer {binding} is {ours[at]:#x} on {engine}, "
-                            f"and {theirs[at]:#x} on lavapipe")
+        module = front_end.optimized(front_end.glslang(program.source))
+        found = {engine: run_on_dpvm(module, engine, *launch) for engine in chosen}
+
+        # lavapipe can be wrong when its lanes leave a loop at different times (docs/compiler.md).
+        if any(difference(found[engine], expected, engine) for engine in chosen):
+            expected = reference(without_divergence(program.source, program.size))
     except (front_end.Refused, GpuError) as error:
         return str(error)
-    return None
+
+    problems = (difference(found[engine], expected, engine) for engine in chosen)
+    return next(filter(None, problems), None)
 
 
 def main():
