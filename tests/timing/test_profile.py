@@ -53,9 +53,9 @@ def test_tiled_matmul_beats_the_naive_one_by_making_fewer_trips(tmp_path, model)
     b.tofile(tmp_path / "b")
 
     def run(kernel):
-        result = summary(tmp_path, BUILD / "kernels" / kernel, "--groups", "16,16", "--model", model,
-                         "--uniform", f"size={size}", "--buffer", "0=a", "--buffer", "1=b",
-                         "--buffer", "2=256K", "--save", "2=c")
+        result = summary(tmp_path, BUILD / "kernels" / kernel, "--groups", "16,16",
+                         "--model", model, "--uniform", f"size={size}", "--buffer", "0=a",
+                         "--buffer", "1=b", "--buffer", "2=256K", "--save", "2=c")
         assert np.array_equal(np.fromfile(tmp_path / "c", np.float32).reshape(size, size), a @ b)
         return result
 
@@ -119,7 +119,8 @@ def test_the_timeline_has_every_warp_and_no_two_in_one_slot(tmp_path):
                      "--model", "multiprocessors=1")
     events = json.loads((tmp_path / "warps.json").read_text())["traceEvents"]
 
-    warps = sorted((e["tid"], e["ts"], e["ts"] + e["dur"]) for e in events if e.get("cat") == "warp")
+    warps = sorted((e["tid"], e["ts"], e["ts"] + e["dur"])
+                   for e in events if e.get("cat") == "warp")
     assert len(warps) == 8 * 16
     assert all(a[0] != b[0] or a[2] <= b[1] for a, b in zip(warps, warps[1:]))
 
