@@ -72,7 +72,8 @@ static void move_words(struct dpvm_warp *warp, const struct dpvm_step *step,
 
 static void bulk_copy(struct dpvm_warp *warp, const struct dpvm_step *step, uint32_t lanes)
 {
-    if (!lanes)
+    /* A long run of these is slow enough to delay an abort, even with no loop. */
+    if (!lanes || dpvm_launch_stopped(warp->group->decoded->launch))
         return;
 
     int lane = __builtin_ctz(lanes);
