@@ -41,4 +41,4 @@ lint: ## Check warnings, formatting, scripts and types
 	@$(MAKE) -j$(shell nproc) lint-text lint-c
 
 format: ## Reformat the C source
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)

@@ -1,6 +1,7 @@
 /* One test for each fault, named after it, that provokes it and checks what is reported. */
 #include <string.h>
 
+#include "gpu/spec/rays.h"
 #include "tests/unit/scene.h"
 
 static void assert_says(struct dpvm_fault fault, const char *expected)
@@ -308,8 +309,58 @@ TEST(OUTSIDE_SLOT)
     assert_says(launch_to_fault(DPVM_FAULT_OUTSIDE_SLOT), "shared memory was accessed");
 }
 
+struct chain {
+    struct dpvm_hierarchy_header header;
+    struct dpvm_hierarchy_node nodes[];
+};
+
+/* Binds a hierarchy in which each odd node holds the next pair, and a program that traces it. */
+static struct chain *bind_chain(uint32_t levels)
+{
+    uint32_t count = 2 * levels + 1;
+    uint32_t bytes = dpvm_hierarchy_size(count, count);
+    struct chain *chain = rig_allocate(bytes);
+
+    chain->header = (struct dpvm_hierarchy_header){
+        DPVM_HIERARCHY_MAGIC, DPVM_HIERARCHY_VERSION, count, count, {0}};
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_leaf = i > 0 && (i % 2 == 0 || i + 2 == count);
+        uint32_t child = i == 0 ? 1 : i + 2;
+        chain->nodes[i] =
+            (struct dpvm_hierarchy_node){{{-9, -9, -9}, {9, 9, 9}}, is_leaf ? 0 : child, is_leaf};
+    }
+
+    rig_program(".group 1\n mov r1.z, 1.0\n mov r1.w, 5.0\n trace.nearest r2, buf0, r0, r1");
+    dpvm_cmd_set_buffer(COMMANDS, 0, rig_address(chain), bytes);
+    return chain;
+}
+
+TEST(HIERARCHY_HEADER)
+{
+    bind_chain(1)->header.version = 99;
+    assert_says(launch_to_fault(DPVM_FAULT_HIERARCHY_HEADER), "buffer 0 is not a hierarchy");
+}
+
+TEST(HIERARCHY_INDEX)
+{
+    bind_chain(1)->nodes[0].first = 2;
+    launch_to_fault(DPVM_FAULT_HIERARCHY_INDEX);
+}
+
+TEST(HIERARCHY_CYCLE)
+{
+    bind_chain(2)->nodes[1].first = 0;
+    launch_to_fault(DPVM_FAULT_HIERARCHY_CYCLE);
+}
+
+TEST(HIERARCHY_DEPTH)
+{
+    bind_chain(DPVM_HIERARCHY_MAX_DEPTH + 1);
+    launch_to_fault(DPVM_FAULT_HIERARCHY_DEPTH);
+}
+
 /* A platform with no threads, whose allocator serves the device itself and then runs dry. */
-static _Alignas(64) char only_block[1 << 18];
+static _Alignas(64) char only_block[1 << 20];
 static struct dpvm_device *starved;
 
 static void *allocate_once(void *self, size_t bytes)
