@@ -6,10 +6,10 @@
 
 /* A memory operand, ready for use. */
 struct location {
+    struct dpvm_row x; /* the byte address, or a surface's first coordinate */
+    const struct dpvm_row *y;
     struct dpvm_view view;
     size_t lane_stride; /* for private memory, from one lane's view to the next */
-    struct dpvm_row x;  /* the byte address, or a surface's first coordinate */
-    const struct dpvm_row *y;
 };
 
 static void locate(const struct dpvm_warp *warp, const struct dpvm_step *step, int index,

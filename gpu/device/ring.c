@@ -155,11 +155,8 @@ static bool can_step(const struct dpvm_context *context)
            context->device->allowance > 0;
 }
 
-void dpvm_device_work(struct dpvm_device *device, unsigned index)
+static void work(struct dpvm_context *context)
 {
-    struct dpvm_context *context = &device->contexts[index];
-
-    dpvm_lock(device);
     while (can_step(context)) {
         if (step(context))
             continue;
@@ -171,5 +168,11 @@ void dpvm_device_work(struct dpvm_device *device, unsigned index)
             dpvm_context_fault(context, &context->pipeline.fault);
         }
     }
+}
+
+void dpvm_device_work(struct dpvm_device *device, unsigned context)
+{
+    dpvm_lock(device);
+    work(&device->contexts[context]);
     dpvm_unlock(device);
 }

@@ -150,7 +150,7 @@ static void note_slot(const struct dpvm_operand *operand, bool written, bool ato
                       struct dpvm_usage *usage)
 {
     enum dpvm_slot slot = dpvm_operand_slot(operand);
-    if (slot == DPVM_SLOT_COUNT)
+    if (slot >= DPVM_SLOT_COUNT)
         return;
 
     usage->slots |= dpvm_slot_bit(slot);

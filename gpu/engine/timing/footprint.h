@@ -13,10 +13,10 @@ struct footprint {
     uint64_t words[MAX_FOOTPRINT];
 };
 
-/* For memory operand number `operand` of the next instruction. What is out of bounds is left out.
+/* For memory operand number `index` of the next instruction. What is out of bounds is left out.
  */
 void dpvm_footprint_of_operand(const struct warp_slot *slot, const struct dpvm_step *step,
-                               int operand, uint32_t lanes, struct footprint *footprint);
+                               int index, uint32_t lanes, struct footprint *footprint);
 
 /* For a surface that a warp touches at each lane's own (i, j). */
 void dpvm_footprint_of_elements(const struct warp_slot *slot, const struct dpvm_view *view,

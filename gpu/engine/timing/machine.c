@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static uint32_t how_many_fit(uint32_t available, uint32_t each)
+static uint32_t how_many_fit(uint64_t available, uint64_t each)
 {
     return each ? available / each : UINT32_MAX;
 }
@@ -26,7 +26,7 @@ static void find_occupancy(struct machine *machine)
         if (allowed[limit] < allowed[profile->limit])
             profile->limit = limit;
 
-    /* Real hardware would refuse a group that does not fit, but results must not depend on a model.
+    /* Real hardware would refuse a group that does not fit, but a model must change no result.
      */
     profile->resident_groups = later(1, allowed[profile->limit]);
     profile->resident_warps = profile->resident_groups * warps;

@@ -10,9 +10,12 @@
 
 enum {
     MAX_SCHEDULERS = 8,
-    IO_ROWS = sizeof(struct dpvm_warp_io) / sizeof(struct dpvm_row), /* last on a scoreboard */
     ATOMIC_UNITS = 64, /* each serves the words whose number leaves one remainder */
 };
+
+/* The rows that a stage is given come last on a scoreboard. */
+#define ROW_BYTES (DPVM_LANES * sizeof(union dpvm_word))
+#define IO_ROWS (sizeof(struct dpvm_warp_io) / ROW_BYTES)
 
 /* When something will be ready, and what is to blame until then. */
 struct promise {
@@ -105,9 +108,9 @@ bool dpvm_machine_create(struct machine *machine);
 void dpvm_machine_destroy(struct machine *machine);
 
 /* multiprocessor.c */
-void dpvm_machine_start_group(struct multiprocessor *multiprocessor, uint64_t number,
+void dpvm_machine_start_group(struct multiprocessor *home, uint64_t number,
                               const struct dpvm_warp_io *io);
-void dpvm_machine_tick(struct multiprocessor *multiprocessor);
+void dpvm_machine_tick(struct multiprocessor *home);
 
 /* scoreboard.c */
 struct promise dpvm_scoreboard_operands(const struct warp_slot *slot, const struct dpvm_step *step);
@@ -118,8 +121,7 @@ void dpvm_scoreboard_promise(struct warp_slot *slot, const struct dpvm_step *ste
  */
 struct cost dpvm_time_access(struct warp_slot *slot, const struct dpvm_step *step);
 struct cost dpvm_time_outputs(struct warp_slot *slot);
-uint64_t dpvm_time_constant(struct multiprocessor *multiprocessor,
-                            const struct dpvm_operand *operand);
+uint64_t dpvm_time_constant(struct multiprocessor *home, const struct dpvm_operand *operand);
 
 /* hierarchy.c: each takes a line's number and the clock at which it is asked for. */
 uint64_t dpvm_time_read(struct multiprocessor *multiprocessor, enum dpvm_cache through,
