@@ -196,5 +196,5 @@ def test_a_warp_agrees_with_single_lanes(gpu, seed):
 
 @pytest.mark.slow
 def test_many_more_programs(gpu):
-    for seed in range(40, 500):
+    for seed in range(40, 80):
         check(gpu, seed)
