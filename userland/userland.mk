@@ -65,4 +65,4 @@ $(BUILD)/files.tar: $(foreach pair,$(ARCHIVE_FILES),$(call archive_source,$(pair
 	@$(foreach pair,$(ARCHIVE_FILES), \
 		install -D $(call archive_source,$(pair)) $(call archive_target,$(pair)) &&) true
 	$(call say,TAR,$@) tar --format=ustar --sort=name --mtime=@0 --owner=0 --group=0 \
-		--numeric-owner -C $(ARCHIVE_TREE) -cf $@ .
+		--numeric-owner --mode=go=rX -C $(ARCHIVE_TREE) -cf $@ .

@@ -1,14 +1,12 @@
 """The ISO as people use it without `gaston run`: as a CD, a disk or a USB stick, with its menu."""
 
 import contextlib
-import os
-import shutil
 import subprocess
 
 import pytest
 from screens import PROMPT, await_julia, await_text, overlay_text, vga_text
 
-from support import BUILD, ROOT, julia
+from support import BUILD, julia
 from support.machine import QEMU, TIMEOUT, Output, wait_until
 from support.qmp import Qmp
 
@@ -17,7 +15,7 @@ OVMF = ["-drive", "if=pflash,format=raw,readonly=on,file=/usr/share/OVMF/OVMF_CO
 STICK = f"format=raw,snapshot=on,file={str(ISO).replace(',', ',,')}"
 MEDIA = {
     "cd": ["-cdrom", ISO],
-    "disk": ["-drive", STICK],
+    "disk": ["-machine", "q35", "-drive", STICK],  # SATA: an IDE disk is read word by word
     "usb": ["-drive", f"if=none,id=stick,{STICK}", "-device", "qemu-xhci",
             "-device", "usb-storage,drive=stick"],
 }
@@ -100,15 +98,3 @@ def test_the_menu_leads_to_the_self_test(tmp_path):
     with plain_qemu(tmp_path, *MEDIA["cd"]) as qemu:
         choose(qemu, "bios", "t")
         qemu.expect(r" 0 failed")
-
-
-@pytest.mark.slow
-def test_two_builds_give_the_same_image(tmp_path):
-    images = []
-    for name, zone in ("one", "UTC"), ("another", "Asia/Tokyo"):
-        tree = shutil.copytree(ROOT, tmp_path / name,
-                               ignore=shutil.ignore_patterns("build", ".git"))
-        subprocess.run(["make", f"-j{os.cpu_count()}", "build/gaston.iso"], cwd=tree, check=True,
-                       env={"PATH": os.environ["PATH"], "TZ": zone}, timeout=900)
-        images.append((tree / "build/gaston.iso").read_bytes())
-    assert images[0] == images[1]

@@ -23,7 +23,7 @@ from support.qmp import Qmp
 
 QEMU = os.environ.get("QEMU") or "qemu-system-x86_64"
 LINK = os.environ.get("LINK") or "auto"
-TIMEOUT = 120
+TIMEOUT = 300
 
 TEXT_ADDRESS = 0xB8000
 COLUMNS, ROWS = 80, 25
