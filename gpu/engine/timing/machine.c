@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static uint32_t how_many_fit(uint64_t available, uint64_t each)
+static uint32_t how_many_fit(uint32_t available, uint32_t each)
 {
     return each ? available / each : UINT32_MAX;
 }
@@ -17,7 +17,7 @@ static void find_occupancy(struct machine *machine)
     uint32_t warps = machine->launch->warps_per_group;
     uint32_t registers = warps * DPVM_LANES * program->register_count * DPVM_COMPONENTS;
 
-    allowed[DPVM_LIMIT_WARPS] = how_many_fit(parameters->warps, warps);
+    allowed[DPVM_LIMIT_WARPS] = parameters->warps / warps;
     allowed[DPVM_LIMIT_GROUPS] = parameters->groups;
     allowed[DPVM_LIMIT_REGISTERS] = how_many_fit(parameters->registers, registers);
     allowed[DPVM_LIMIT_SHARED] = how_many_fit(parameters->shared_bytes, program->shared_bytes);
