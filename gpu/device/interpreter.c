@@ -179,14 +179,15 @@ void dpvm_warp_step(struct dpvm_warp *warp)
     finish_if_at_end(warp);
 }
 
-/* Runs on for as long as the execution mask stays as it is, and returns the step that may change
- * it. */
+/* Runs on while the execution mask stays as it is, and returns the step that may change it. */
 static inline const struct dpvm_step *take_shortcuts(struct dpvm_warp *warp,
                                                      const struct dpvm_step *step)
 {
+    const uint32_t active = warp->active;
+
     for (;; step++) {
         if (step->shortcut == DPVM_SHORTCUT_ARITHMETIC)
-            run_arithmetic(warp, step, warp->active);
+            run_arithmetic(warp, step, active);
         else if (step->shortcut == DPVM_NO_SHORTCUT || guarded_lanes(warp, step->instruction))
             return step;
     }
