@@ -123,8 +123,10 @@ static uint64_t slots_read(const struct dpvm_program *program)
 
     for (uint32_t at = 0; at < program->instruction_count; at++) {
         const struct dpvm_operand *operands = program->instructions[at].operands;
+        bool traces = dpvm_find_opcode(program->instructions[at].opcode)->unit == DPVM_UNIT_RAY;
+
         for (int i = 1; i < DPVM_OPERANDS; i++)
-            if (operands[i].kind != DPVM_OPERAND_SLOT)
+            if (operands[i].kind != DPVM_OPERAND_SLOT || traces)
                 slots |= dpvm_slot_bit(dpvm_operand_slot(&operands[i]));
     }
     return slots;

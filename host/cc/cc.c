@@ -13,9 +13,11 @@
 
 static const char HELP[] =
     "Usage: gaston cc [OPTION]... FILE -o KERNEL.elf\n"
-    "Compiles a GLSL compute shader, or a SPIR-V module, for the GPU.\n"
+    "Compiles a GLSL shader, or a SPIR-V module, for the GPU. GLSL is a compute shader,\n"
+    "unless FILE ends in .vert, .geom or .frag.\n"
     "\n"
     "  -o, --output FILE      where the kernel goes\n"
+    "      --stage STAGE      compute, vertex, geometry or fragment, whatever FILE is called\n"
     "      --toy              FILE has a Shadertoy-style mainImage function, and no main\n"
     "      --spec NAME=VALUE  set a specialisation constant, by its name or its constant_id\n"
     "  -D NAME[=VALUE]        define a macro\n"
@@ -30,6 +32,7 @@ static const char HELP[] =
 
 enum {
     OPTION_TOY = 256,
+    OPTION_STAGE,
     OPTION_SPEC,
     OPTION_SPIRV,
     OPTION_STRIP,
@@ -39,6 +42,7 @@ enum {
 static const struct option OPTIONS[] = {
     {"output", required_argument, NULL, 'o'},
     {"toy", no_argument, NULL, OPTION_TOY},
+    {"stage", required_argument, NULL, OPTION_STAGE},
     {"spec", required_argument, NULL, OPTION_SPEC},
     {"spirv", no_argument, NULL, OPTION_SPIRV},
     {"strip", no_argument, NULL, OPTION_STRIP},
@@ -50,6 +54,7 @@ static const struct option OPTIONS[] = {
 struct job {
     const char *input;
     const char *output;
+    const char *stage; /* or NULL */
     bool is_toy;
     bool wants_spirv;
     bool has_glsl_option;
@@ -109,6 +114,10 @@ static void parse_options(struct job *job, int argc, char **argv)
             job->is_toy = true;
             job->has_glsl_option = true;
             break;
+        case OPTION_STAGE:
+            job->stage = optarg;
+            job->has_glsl_option = true;
+            break;
         case OPTION_SPEC:
             specializations[job->spirv.specialization_count++] = parse_specialization(optarg);
             break;
@@ -144,14 +153,28 @@ static void check_options(const struct job *job)
         fail_usage("there is no pass '%s'", spirv->dump_after);
     if (job->wants_spirv && (spirv->specialization_count > 0 || spirv->strip))
         fail_usage("--spec and --strip apply to a kernel, so they cannot go with --spirv");
+    if (job->is_toy && job->stage)
+        fail_usage("--toy makes a compute shader, so it cannot go with --stage");
     if (same_file(job->input, job->output))
         fail("the output would replace %s", job->input);
     check_writable(job->output);
 }
 
+static enum dpvm_stage choose_stage(const struct job *job)
+{
+    if (!job->stage)
+        return job->is_toy ? DPVM_STAGE_COMPUTE : glsl_stage_of_file(job->input);
+
+    for (enum dpvm_stage stage = 0; stage < DPVM_STAGES; stage++)
+        if (strcasecmp(job->stage, dpvm_stage_names[stage]) == 0)
+            return stage;
+    fail_usage("--stage takes compute, vertex, geometry or fragment, not '%s'", job->stage);
+}
+
 static struct bytes compile_glsl(struct job *job, const char *file)
 {
     const char *text = skip_byte_order_mark(file);
+    enum dpvm_stage stage = choose_stage(job);
     struct stat status;
 
     if (!job->is_toy && strstr(text, "mainImage") && !strstr(text, "#version"))
@@ -162,11 +185,11 @@ static struct bytes compile_glsl(struct job *job, const char *file)
     job->spirv.source_name = quotable_name(job->input);
     job->spirv.source_text = text;
     if (!job->is_toy && text == file && stat(job->input, &status) == 0 && S_ISREG(status.st_mode))
-        return glsl_to_spirv(&job->glslang, job->input, (struct bytes){NULL, 0});
+        return glsl_to_spirv(&job->glslang, stage, job->input, (struct bytes){NULL, 0});
 
     /* From memory, glslang would not find the files beside this one. */
     command_add(&job->glslang, "-I%s", dirname(format("%s", job->input)));
-    return glsl_to_spirv(&job->glslang, job->input,
+    return glsl_to_spirv(&job->glslang, stage, job->input,
                          (job->is_toy ? wrap_toy : wrap_shader)(job->spirv.source_name, text));
 }
 
@@ -177,7 +200,7 @@ static struct bytes read_module(struct job *job)
     file.data = read_file(job->input, DPVM_MAX_SPIRV_BYTES, &file.count);
     if (dpvm_is_spirv(file.data, file.count)) {
         if (job->has_glsl_option)
-            fail("%s is SPIR-V already, and --toy, -D and -I apply to GLSL", job->input);
+            fail("%s is SPIR-V already, and --stage, --toy, -D and -I apply to GLSL", job->input);
         return file;
     }
     if (file.count == 0 || strlen(file.data) != file.count)

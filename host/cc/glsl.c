@@ -1,7 +1,7 @@
-/* Runs the front end. What passes between the programs stays in memory, so nothing is left behind.
- */
+/* Runs the front end. What passes between its programs stays in memory, and leaves no files. */
 #include "host/cc/glsl.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,14 +62,28 @@ static bool run(struct command *command, const char *package)
     return status == 0;
 }
 
+static const char *const EXTENSIONS[DPVM_STAGES] = {"comp", "vert", "geom", "frag"};
+
+enum dpvm_stage glsl_stage_of_file(const char *path)
+{
+    for (enum dpvm_stage stage = 0; stage < DPVM_STAGES; stage++) {
+        char *pattern = format("*.%s?(.glsl)", EXTENSIONS[stage]);
+        bool matches = fnmatch(pattern, path, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+
+        free(pattern);
+        if (matches)
+            return stage;
+    }
+    return DPVM_STAGE_COMPUTE;
+}
+
 void glsl_start(struct command *glslang)
 {
-    /* -R and the two after it accept OpenGL's style: loose uniforms, and no bindings. */
-    static const char *const WORDS[] = {"glslangValidator", "-V", "-g", "-R", "--aml", "--amb"};
+    /* -R and --amb accept OpenGL's style: loose uniforms, and no bindings. */
+    static const char *const WORDS[] = {"glslangValidator", "-V", "-g", "-R", "--amb"};
 
     for (size_t i = 0; i < sizeof WORDS / sizeof *WORDS; i++)
         command_add(glslang, "%s", WORDS[i]);
-    command_option(glslang, "-S", "comp");
 
     /* For older versions, glslang miscompiles the copy of a structure that holds a bool. */
     command_option(glslang, "--target-env", "vulkan1.2");
@@ -95,8 +109,15 @@ static bool report(char *messages)
 }
 
 /* With no text, glslang reads the file itself, and finds the files that it includes beside it. */
-struct bytes glsl_to_spirv(struct command *glslang, const char *path, struct bytes text)
+struct bytes glsl_to_spirv(struct command *glslang, enum dpvm_stage stage, const char *path,
+                           struct bytes text)
 {
+    command_option(glslang, "-S", "%s", EXTENSIONS[stage]);
+
+    /* Stages are compiled apart, so locations that glslang chose for them might not match. */
+    if (stage == DPVM_STAGE_COMPUTE)
+        command_add(glslang, "--aml");
+
     int module = add_output(glslang);
     int messages = memory_file(NULL, 0);
 
@@ -112,7 +133,7 @@ struct bytes glsl_to_spirv(struct command *glslang, const char *path, struct byt
     free(printed);
 
     if (!is_compiled)
-        fail("%s is not a GLSL compute shader that glslang accepts", path);
+        fail("%s is not a GLSL %s shader that glslang accepts", path, dpvm_stage_names[stage]);
     if (!is_harmless)
         fail("%s: the initialiser of a uniform is not supported; remove it, and set the uniform at "
              "launch, or make it a const",

@@ -88,8 +88,13 @@ static void compile(struct ir *ir, const struct dpvm_spirv *spirv, struct dpvm_o
     ir_encode(ir);
 
     struct dpvm_output made;
-    if (!dpvm_builder_finish(&ir->kernel, &made))
+    if (!dpvm_builder_finish(&ir->kernel, &made)) {
+        const struct dpvm_list *lines = &ir->kernel.notes[DPVM_NOTE_LINES];
+
+        if (made.instruction < lines->count && !spirv->strip)
+            ir->line = ((const struct dpvm_elf_line *)lines->items)[made.instruction];
         ir_fail(ir, "the GPU cannot run this shader: %s", made.error);
+    }
     *output = made;
 }
 

@@ -8,6 +8,8 @@ static uint16_t scalar_number(const struct ir *ir, struct ir_value value)
 {
     if (value.kind == IR_REGISTER)
         return ir->registers[value.bits].colour;
+    if (value.kind == IR_INPUT)
+        return DPVM_SCALAR_INPUT + value.bits;
     return value.kind == IR_SPECIAL ? DPVM_SCALAR_SPECIAL + value.bits : DPVM_SCALAR_NULL;
 }
 
@@ -28,6 +30,9 @@ static struct dpvm_operand encode_memory(const struct ir *ir,
                                          const struct ir_instruction *instruction)
 {
     const struct ir_memory *memory = &instruction->memory;
+    if (memory->kind == DPVM_OPERAND_SCALAR)
+        return (struct dpvm_operand){.kind = DPVM_OPERAND_SCALAR, .index = memory->offset};
+
     bool is_surface = memory->kind == DPVM_OPERAND_IMAGE || memory->kind == DPVM_OPERAND_INPUT;
     struct dpvm_operand operand = {
         .kind = memory->kind,
@@ -50,6 +55,8 @@ static struct dpvm_instruction encode(const struct ir *ir, const struct ir_instr
     const struct ir_value *source = instruction->sources;
     struct dpvm_instruction encoded = {.opcode = instruction->opcode, .lane_count = DPVM_LANES};
 
+    if (instruction->memory.kind == DPVM_OPERAND_SCALAR)
+        encoded.opcode = DPVM_OP_MOV;
     if (info->unit == DPVM_UNIT_BRANCH && source[IR_GUARD].kind) {
         encoded.guard = instruction->is_negated ? DPVM_GUARD_IF_FALSE : DPVM_GUARD_IF_TRUE;
         encoded.predicate = scalar_number(ir, source[IR_GUARD]);
@@ -66,9 +73,12 @@ static struct dpvm_instruction encode(const struct ir *ir, const struct ir_instr
         case DPVM_CLASS_INT:
         case DPVM_CLASS_UINT:
         case DPVM_CLASS_BITS:
-        case DPVM_CLASS_VECTOR:
         case DPVM_CLASS_PRED:
             encoded.operands[i] = encode_value(ir, *source++);
+            break;
+        case DPVM_CLASS_VECTOR:
+            encoded.operands[i] = encode_value(ir, *source);
+            source += DPVM_COMPONENTS;
             break;
         case DPVM_CLASS_CONSTRUCT:
             encoded.operands[i] = encode_value(ir, ir_word(levels));

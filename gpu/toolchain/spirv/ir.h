@@ -31,6 +31,7 @@ enum ir_kind {
     IR_IMMEDIATE,
     IR_CONSTANT, /* a word of the float constants */
     IR_SPECIAL,
+    IR_INPUT, /* a scalar of a graphics stage's inputs, counting from v0.x */
 };
 
 struct ir_value {
@@ -42,7 +43,7 @@ struct ir_value {
 /* The places in an instruction's sources. Plain operands come first, a whole register as four. */
 enum {
     IR_GUARD = 0, /* of an `if` or a jump, which has no other source */
-    IR_ADDRESS = 4,
+    IR_ADDRESS = 2 * DPVM_COMPONENTS,
     IR_X = IR_ADDRESS,
     IR_Y,
     IR_SLOT_INDEX, /* into an array of resources, until the slots pass */
@@ -50,7 +51,11 @@ enum {
     IR_RESULTS = DPVM_COMPONENTS,
 };
 
-/* What a load, a store or an atomic reaches. */
+/*
+ * What a load, a store or an atomic reaches. A graphics stage's outputs count as memory too, of the
+ * kind DPVM_OPERAND_SCALAR, because they can be written many times. `offset` is the scalar's
+ * number.
+ */
 struct ir_memory {
     uint8_t kind;       /* enum dpvm_operand_kind */
     uint8_t slot;       /* enum dpvm_slot, for a buffer, an image or an input */

@@ -80,8 +80,7 @@ static void find_candidates(struct allocator *allocator)
 static int colour(struct allocator *allocator)
 {
     struct ir *ir = allocator->ir;
-    uint32_t *denied_in_turn =
-        ir_scratch(ir, ir->register_count + DPVM_COMPONENTS, sizeof(uint32_t));
+    uint32_t *denied_in_turn = ir_scratch(ir, ir->register_count + IR_ADDRESS, sizeof(uint32_t));
     int needed = 0;
 
     for (uint32_t i = 0; i < allocator->count; i++)

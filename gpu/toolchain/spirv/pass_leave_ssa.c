@@ -27,35 +27,38 @@ static void fix_scalars(struct ir *ir, struct ir_instruction *instruction)
         force_into_register(ir, &instruction->sources[IR_GUARD]);
 }
 
-/* Four values that travel together do so in r0. */
+/* Four values that travel together do so in r0. A ray has eight, so it takes r1 too. */
 static void fix_vectors(struct ir *ir, struct ir_instruction *instruction,
-                        const struct ir_value r0[DPVM_COMPONENTS])
+                        const struct ir_value fixed[IR_ADDRESS])
 {
     const struct dpvm_opcode_info *info = dpvm_find_opcode(instruction->opcode);
+    int count = 0;
 
-    if (info->classes[1] == DPVM_CLASS_VECTOR) {
-        for (int i = 0; i < DPVM_COMPONENTS; i++) {
-            ir_copy(ir, r0[i], instruction->sources[i]);
-            instruction->sources[i] = r0[i];
-        }
+    for (int i = 0; i < DPVM_OPERANDS; i++)
+        if (info->classes[i] == DPVM_CLASS_VECTOR)
+            count += DPVM_COMPONENTS;
+
+    for (int i = 0; i < count; i++) {
+        ir_copy(ir, fixed[i], instruction->sources[i]);
+        instruction->sources[i] = fixed[i];
     }
 
     if (info->classes[0] == DPVM_CLASS_DST_VECTOR) {
         ir->cursor = instruction->next;
         for (int i = 0; i < DPVM_COMPONENTS; i++) {
             if (ir->registers[instruction->results[i].bits].uses > 0)
-                ir_copy(ir, instruction->results[i], r0[i]);
-            instruction->results[i] = r0[i];
+                ir_copy(ir, instruction->results[i], fixed[i]);
+            instruction->results[i] = fixed[i];
         }
     }
 }
 
 bool pass_leave_ssa(struct ir *ir)
 {
-    struct ir_value r0[DPVM_COMPONENTS];
+    struct ir_value fixed[IR_ADDRESS];
 
-    for (int i = 0; i < DPVM_COMPONENTS; i++)
-        r0[i] = ir_fixed_register(ir, false, i);
+    for (int i = 0; i < IR_ADDRESS; i++)
+        fixed[i] = ir_fixed_register(ir, false, i);
 
     ir_count_uses(ir);
     FOR_EACH_INSTRUCTION (each, ir) {
@@ -68,7 +71,7 @@ bool pass_leave_ssa(struct ir *ir)
 
         ir_seek(ir, each);
         fix_scalars(ir, each);
-        fix_vectors(ir, each, r0);
+        fix_vectors(ir, each, fixed);
     }
 
     ir->is_ssa = false;

@@ -9,7 +9,11 @@ enum {
     INDENT = 4
 };
 
-static const char COMPONENTS[] = "xyzw";
+static void print_scalar(char bank, uint32_t scalar, FILE *out)
+{
+    fprintf(out, "%c%u.%c", bank, scalar / DPVM_COMPONENTS,
+            DPVM_COMPONENT_LETTERS[scalar % DPVM_COMPONENTS]);
+}
 
 static void print_register(const struct ir *ir, struct ir_value value, FILE *out)
 {
@@ -20,7 +24,7 @@ static void print_register(const struct ir *ir, struct ir_value value, FILE *out
     else if (value.is_bool)
         fprintf(out, "p%d", colour);
     else
-        fprintf(out, "r%d.%c", colour / DPVM_COMPONENTS, COMPONENTS[colour % DPVM_COMPONENTS]);
+        print_scalar('r', colour, out);
 }
 
 static void print_value(const struct ir *ir, struct ir_value value, bool is_float, FILE *out)
@@ -33,8 +37,9 @@ static void print_value(const struct ir *ir, struct ir_value value, bool is_floa
     else if (value.kind == IR_SPECIAL)
         fputs(dpvm_special_table[value.bits].name, out);
     else if (value.kind == IR_CONSTANT)
-        fprintf(out, "c%u.%c", value.bits / DPVM_COMPONENTS,
-                COMPONENTS[value.bits % DPVM_COMPONENTS]);
+        print_scalar('c', value.bits, out);
+    else if (value.kind == IR_INPUT)
+        print_scalar('v', value.bits, out);
     else if (value.is_bool)
         fputs(value.bits ? "true" : "false", out);
     else if (is_float)
@@ -46,6 +51,14 @@ static void print_value(const struct ir *ir, struct ir_value value, bool is_floa
 static void print_memory(const struct ir *ir, const struct ir_instruction *instruction, FILE *out)
 {
     const struct ir_memory *memory = &instruction->memory;
+
+    if (memory->kind == DPVM_OPERAND_SCALAR) {
+        if (memory->offset >= DPVM_SCALAR_COND)
+            fputs(dpvm_keyword_for(dpvm_scalar_keywords, memory->offset), out);
+        else
+            print_scalar('o', memory->offset - DPVM_SCALAR_OUTPUT, out);
+        return;
+    }
 
     if (memory->kind == DPVM_OPERAND_SHARED) {
         fputs("shared", out);

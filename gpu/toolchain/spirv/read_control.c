@@ -271,6 +271,11 @@ static struct spv_block *read_block(struct control *control, struct spv_block *b
     case SpvOpUnreachable:
         ir_add(control->ir, DPVM_OP_EXIT);
         return NULL;
+    case SpvOpKill:
+    case SpvOpTerminateInvocation:
+        spv_check_may_test_late(reader);
+        ir_add(control->ir, DPVM_OP_DISCARD);
+        return NULL;
     default:
         spv_unsupported(reader, "Op%s is", spv_name_of(reader, "Op", reader->now.opcode));
     }

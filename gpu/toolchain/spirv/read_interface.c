@@ -1,4 +1,4 @@
-/* How a shader meets the outside: its entry point, its group size, its inputs and other globals. */
+/* How a shader meets the outside: its stage, its group size, and its global variables. */
 #include "gpu/toolchain/spirv/reader.h"
 
 struct global {
@@ -20,12 +20,25 @@ void spv_start_interface(struct spv_reader *reader)
     reader->interface->last = &reader->interface->globals;
 }
 
+static enum dpvm_stage stage_of(struct spv_reader *reader, uint32_t model)
+{
+    switch (model) {
+    case SpvExecutionModelGLCompute:
+        return DPVM_STAGE_COMPUTE;
+    case SpvExecutionModelVertex:
+        return DPVM_STAGE_VERTEX;
+    case SpvExecutionModelGeometry:
+        return DPVM_STAGE_GEOMETRY;
+    case SpvExecutionModelFragment:
+        return DPVM_STAGE_FRAGMENT;
+    default:
+        spv_unsupported(reader, "%s shaders are", spv_name_of(reader, "ExecutionModel", model));
+    }
+}
+
 static void read_entry_point(struct spv_reader *reader)
 {
-    uint32_t model = spv_word(reader, 1);
-
-    if (model != SpvExecutionModelGLCompute)
-        spv_unsupported(reader, "%s shaders are", spv_name_of(reader, "ExecutionModel", model));
+    reader->ir->kernel.stage = stage_of(reader, spv_word(reader, 1));
     if (reader->entry_point)
         spv_unsupported(reader, "a module with more than one entry point is");
     reader->entry_point = spv_word(reader, 2);
@@ -37,7 +50,8 @@ static void read_execution_mode(struct spv_reader *reader)
 
     if (mode == SpvExecutionModeLocalSize || mode == SpvExecutionModeLocalSizeId)
         reader->interface->size_mode = reader->now.words;
-    else if (mode != SpvExecutionModeSubgroupUniformControlFlowKHR)
+    else if (mode != SpvExecutionModeSubgroupUniformControlFlowKHR &&
+             !spv_read_graphics_mode(reader))
         spv_unsupported(reader, "the execution mode %s is",
                         spv_name_of(reader, "ExecutionMode", mode));
 }
@@ -107,75 +121,6 @@ static void set_group_size(struct spv_reader *reader)
                 DPVM_MAX_GROUP_THREADS, size[0], size[1], size[2]);
 }
 
-static struct ir_value lane_mask(struct ir *ir, uint32_t built_in)
-{
-    switch (built_in) {
-    case SpvBuiltInSubgroupEqMask:
-        return OP(ir, SHL, ir_word(1), ir_special(DPVM_SPECIAL_LANE));
-    case SpvBuiltInSubgroupLtMask:
-    case SpvBuiltInSubgroupLeMask:
-        return spv_lanes_below(ir, built_in == SpvBuiltInSubgroupLeMask);
-    default:
-        return OP(ir, NOT, spv_lanes_below(ir, built_in == SpvBuiltInSubgroupGtMask));
-    }
-}
-
-/* Component i of a built-in input. */
-static struct ir_value built_in_value(struct spv_reader *reader, uint32_t built_in, uint32_t i)
-{
-    const uint32_t *size = reader->ir->kernel.group_size;
-    uint32_t axis = i % 3;
-
-    switch (built_in) {
-    case SpvBuiltInGlobalInvocationId:
-        return ir_special(DPVM_SPECIAL_ID_X + axis);
-    case SpvBuiltInLocalInvocationId:
-        return size[axis] == 1 ? ir_word(0) : ir_special(DPVM_SPECIAL_THREAD_X + axis);
-    case SpvBuiltInWorkgroupId:
-        return ir_special(DPVM_SPECIAL_GROUP_X + axis);
-    case SpvBuiltInNumWorkgroups:
-        return ir_special(DPVM_SPECIAL_GROUPS_X + axis);
-    case SpvBuiltInWorkgroupSize:
-        return ir_word(size[axis]);
-    case SpvBuiltInLocalInvocationIndex:
-        return ir_special(DPVM_SPECIAL_INDEX);
-    case SpvBuiltInSubgroupSize:
-        return ir_word(DPVM_LANES);
-    case SpvBuiltInNumSubgroups:
-        return ir_word((size[0] * size[1] * size[2] + DPVM_LANES - 1) / DPVM_LANES);
-    case SpvBuiltInSubgroupId:
-        return ir_special(DPVM_SPECIAL_WARP);
-    case SpvBuiltInSubgroupLocalInvocationId:
-        return ir_special(DPVM_SPECIAL_LANE);
-    case SpvBuiltInSubgroupEqMask:
-    case SpvBuiltInSubgroupGeMask:
-    case SpvBuiltInSubgroupGtMask:
-    case SpvBuiltInSubgroupLeMask:
-    case SpvBuiltInSubgroupLtMask:
-        return i == 0 ? lane_mask(reader->ir, built_in) : ir_word(0);
-    default:
-        spv_unsupported(reader, "the built-in %s is", spv_name_of(reader, "BuiltIn", built_in));
-    }
-}
-
-static void place_input(struct spv_reader *reader, uint32_t id)
-{
-    struct spv_pointer *pointer = &spv_id(reader, id)->pointer;
-    uint32_t built_in = spv_decoration(reader, id, SpvDecorationBuiltIn);
-    uint32_t count = pointer->type->scalars;
-
-    if (built_in == SPV_ABSENT || count == 0 || count > DPVM_COMPONENTS)
-        spv_malformed(reader, "a compute shader has no inputs but the built-in ones");
-
-    struct ir_value *inputs = ir_allocate(reader->ir, count, sizeof *inputs);
-    for (uint32_t i = 0; i < count; i++)
-        inputs[i] = built_in_value(reader, built_in, i);
-
-    pointer->inputs = inputs;
-    pointer->input_count = count;
-    pointer->memory.is_read_only = true;
-}
-
 /* Shared memory starts as zeroes, which is the only initialiser that it may have. */
 static void place_shared(struct spv_reader *reader, uint32_t id)
 {
@@ -198,7 +143,8 @@ static void place(struct spv_reader *reader, const struct global *global)
 {
     switch (global->storage) {
     case SpvStorageClassInput:
-        place_input(reader, global->id);
+    case SpvStorageClassOutput:
+        spv_place_ports(reader, global->id, global->storage == SpvStorageClassOutput);
         break;
     case SpvStorageClassWorkgroup:
         place_shared(reader, global->id);
@@ -223,7 +169,8 @@ void spv_lay_out_interface(struct spv_reader *reader)
 {
     const struct global *globals = reader->interface->globals;
 
-    set_group_size(reader);
+    if (reader->ir->kernel.stage == DPVM_STAGE_COMPUTE)
+        set_group_size(reader);
 
     /* First, so that they start at c0. */
     for (const struct global *each = globals; each; each = each->next)

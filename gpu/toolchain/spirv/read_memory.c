@@ -66,6 +66,11 @@ static uint32_t stride_of(struct spv_reader *reader, const struct spv_pointer *p
     return pointer->matrix.is_row_major ? SPV_WORD : stride;
 }
 
+static uint32_t common_divisor(uint32_t a, uint32_t b)
+{
+    return b == 0 ? a : common_divisor(b, a % b);
+}
+
 struct spv_pointer spv_step(struct spv_reader *reader, struct spv_pointer pointer,
                             struct ir_value index)
 {
@@ -79,10 +84,12 @@ struct spv_pointer spv_step(struct spv_reader *reader, struct spv_pointer pointe
         return step_to_member(reader, pointer, index);
 
     uint32_t stride = stride_of(reader, &pointer);
-    if (index.kind == IR_IMMEDIATE)
+    if (index.kind == IR_IMMEDIATE) {
         pointer.memory.offset += index.bits * stride;
-    else
+    } else {
         pointer.address = OP(ir, ADD_I, pointer.address, OP(ir, MUL_I, index, ir_word(stride)));
+        pointer.address_step = common_divisor(pointer.address_step, stride);
+    }
 
     if (pointer.type->opcode == SpvOpTypeMatrix && pointer.matrix.is_row_major)
         pointer.row_stride = pointer.matrix.stride;
@@ -101,26 +108,23 @@ struct ir_instruction *spv_access(struct ir *ir, unsigned opcode, const struct s
     return access;
 }
 
-/* An input is a few values in registers, so an address among them is a choice between them. */
-static struct ir_value load_input(struct ir *ir, const struct spv_pointer *pointer)
+static struct ir_value load_word(struct spv_reader *reader, const struct spv_pointer *pointer)
 {
-    struct ir_value address = OP(ir, ADD_I, pointer->address, ir_word(pointer->memory.offset));
-    struct ir_value value = pointer->inputs[0];
+    if (pointer->ports)
+        return spv_load_port(reader, pointer);
 
-    for (uint32_t i = 1; i < pointer->input_count; i++)
-        value = OP(ir, SEL, OP(ir, CMP_EQ_I, address, ir_word(i * SPV_WORD)), pointer->inputs[i],
-                   value);
-    return value;
+    struct ir_value word = ir_new_register(reader->ir, false);
+    spv_access(reader->ir, DPVM_OP_LOAD, pointer)->results[0] = word;
+    return word;
 }
 
-static struct ir_value load_word(struct ir *ir, const struct spv_pointer *pointer)
+static void store_word(struct spv_reader *reader, const struct spv_pointer *pointer,
+                       struct ir_value word)
 {
-    if (pointer->inputs)
-        return load_input(ir, pointer);
-
-    struct ir_value word = ir_new_register(ir, false);
-    spv_access(ir, DPVM_OP_LOAD, pointer)->results[0] = word;
-    return word;
+    if (pointer->ports)
+        spv_store_port(reader, pointer, word);
+    else
+        spv_access(reader->ir, DPVM_OP_STORE, pointer)->sources[0] = word;
 }
 
 static void load(struct spv_reader *reader, const struct spv_pointer *pointer,
@@ -129,7 +133,7 @@ static void load(struct spv_reader *reader, const struct spv_pointer *pointer,
     const struct spv_type *type = pointer->type;
 
     if (!spv_is_composite(type)) {
-        struct ir_value word = load_word(reader->ir, pointer);
+        struct ir_value word = load_word(reader, pointer);
         *scalars = type->opcode == SpvOpTypeBool ? ir_word_to_bool(reader->ir, word) : word;
     }
     for (uint32_t i = 0; i < type->length; i++) {
@@ -160,7 +164,7 @@ void spv_store(struct spv_reader *reader, const struct spv_pointer *pointer,
 
     if (!spv_is_composite(type)) {
         struct ir_value word = scalars->is_bool ? ir_bool_to_word(reader->ir, *scalars) : *scalars;
-        spv_access(reader->ir, DPVM_OP_STORE, pointer)->sources[0] = word;
+        store_word(reader, pointer, word);
     }
     for (uint32_t i = 0; i < type->length; i++) {
         struct spv_pointer part = spv_step(reader, *pointer, ir_word(i));

@@ -106,9 +106,9 @@ _Noreturn static void refuse_instruction(struct spv_reader *reader)
 void spv_read_operation(struct spv_reader *reader)
 {
     static bool (*const FAMILIES[])(struct spv_reader *) = {
-        spv_read_debug,  spv_read_arithmetic, spv_read_composite,
-        spv_read_matrix, spv_read_memory,     spv_read_atomic,
-        spv_read_image,  spv_read_subgroup,   spv_read_extended,
+        spv_read_debug,    spv_read_arithmetic, spv_read_composite, spv_read_matrix,
+        spv_read_memory,   spv_read_atomic,     spv_read_image,     spv_read_sample,
+        spv_read_subgroup, spv_read_graphics,   spv_read_ray_query, spv_read_extended,
     };
 
     /* An instruction that has a result names it in its third word. */

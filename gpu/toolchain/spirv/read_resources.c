@@ -197,6 +197,46 @@ static void place_image(struct spv_reader *reader, uint32_t id, struct dpvm_elf_
     declare(reader, id, resource, spv_name(reader, id), "");
 }
 
+/* Variables with `component` may share an output. The first one names it. */
+void spv_declare_output(struct spv_reader *reader, uint32_t id, uint32_t output, uint32_t element)
+{
+    bool is_array = spv_id(reader, id)->pointer.type->opcode == SpvOpTypeArray;
+    if (!take_slots(reader, DPVM_SLOT_OUTPUT + output, 1))
+        return;
+
+    struct dpvm_elf_resource resource = {
+        .name = add_name(reader, spv_name(reader, id), is_array, element),
+        .slot = DPVM_SLOT_OUTPUT + output,
+        .binding = DPVM_NO_BINDING,
+    };
+    dpvm_builder_add(&reader->ir->kernel, DPVM_NOTE_RESOURCES, &resource);
+}
+
+/* A texture whose levels the shader reads is trilinear, unless it is bound otherwise. */
+void spv_use_mip_levels(struct spv_reader *reader, const struct spv_pointer *texture)
+{
+    const struct dpvm_list *list = &reader->ir->kernel.notes[DPVM_NOTE_RESOURCES];
+    uint32_t count = texture->slot_index.kind ? texture->memory.slot_count : 1;
+
+    for (size_t i = 0; i < list->count; i++) {
+        struct dpvm_elf_resource *each = (struct dpvm_elf_resource *)list->items + i;
+        if (each->slot - texture->memory.slot < count)
+            each->sampling |= DPVM_SAMPLE_TRILINEAR;
+    }
+}
+
+/* An acceleration structure is a buffer that holds a hierarchy for the ray unit. */
+static void place_hierarchy(struct spv_reader *reader, uint32_t id,
+                            struct dpvm_elf_resource resource)
+{
+    struct ir_memory *memory = &spv_id(reader, id)->pointer.memory;
+
+    memory->kind = DPVM_OPERAND_SLOT;
+    memory->is_read_only = true;
+    resource.slot = DPVM_SLOT_BUFFER;
+    declare(reader, id, resource, spv_name(reader, id), "");
+}
+
 void spv_place_resource(struct spv_reader *reader, uint32_t id, SpvStorageClass storage)
 {
     struct spv_pointer *pointer = &spv_id(reader, id)->pointer;
@@ -220,6 +260,8 @@ void spv_place_resource(struct spv_reader *reader, uint32_t id, SpvStorageClass 
         place_buffer(reader, id, resource, type, is_storage);
     } else if (type->opcode == SpvOpTypeImage || type->opcode == SpvOpTypeSampledImage) {
         place_image(reader, id, resource, type);
+    } else if (type->opcode == SpvOpTypeAccelerationStructureKHR) {
+        place_hierarchy(reader, id, resource);
     } else if (type->opcode != SpvOpTypeSampler) {
         spv_unsupported(reader, "'%s': a uniform outside a block, as in SPIR-V for OpenGL, is",
                         spv_name(reader, id));

@@ -219,6 +219,10 @@ bool spv_read_type(struct spv_reader *reader)
     case SpvOpTypeVoid:
     case SpvOpTypeFunction:
     case SpvOpTypeSampler:
+    case SpvOpTypeAccelerationStructureKHR:
+        break;
+    case SpvOpTypeRayQueryKHR:
+        spv_make_ray_query_type(&type);
         break;
     case SpvOpTypeSampledImage:
         type.has_float_texels = spv_type_at(reader, 2)->has_float_texels;

@@ -183,6 +183,15 @@ void spv_set_result(struct spv_reader *reader, struct ir_value value)
     spv_result_of_size(reader, 1)[0] = value;
 }
 
+void spv_give(struct spv_reader *reader, const struct ir_value *values, uint32_t available)
+{
+    uint32_t count;
+    struct ir_value *result = spv_result(reader, &count);
+
+    for (uint32_t i = 0; i < count && i < available; i++)
+        result[i] = values[i];
+}
+
 void spv_set_pointer(struct spv_reader *reader, struct spv_pointer pointer)
 {
     spv_define(reader, 2, SPV_POINTER)->pointer = pointer;
@@ -201,23 +210,29 @@ void spv_check_result(struct spv_reader *reader)
 }
 
 static const struct spv_decoration *find_decoration(struct spv_reader *reader, uint32_t id,
-                                                    uint32_t kind)
+                                                    uint32_t member, uint32_t kind)
 {
     const struct spv_decoration *each = spv_id(reader, id)->decorations;
 
-    while (each && (each->kind != kind || each->member != SPV_ABSENT))
+    while (each && (each->kind != kind || each->member != member))
         each = each->next;
     return each;
 }
 
+uint32_t spv_member_decoration(struct spv_reader *reader, uint32_t id, uint32_t member,
+                               SpvDecoration kind)
+{
+    const struct spv_decoration *decoration = find_decoration(reader, id, member, kind);
+    return decoration ? decoration->value : SPV_ABSENT;
+}
+
 uint32_t spv_decoration(struct spv_reader *reader, uint32_t id, SpvDecoration kind)
 {
-    const struct spv_decoration *decoration = find_decoration(reader, id, kind);
-    return decoration ? decoration->value : SPV_ABSENT;
+    return spv_member_decoration(reader, id, SPV_ABSENT, kind);
 }
 
 const char *spv_name(struct spv_reader *reader, uint32_t id)
 {
-    const struct spv_decoration *decoration = find_decoration(reader, id, SPV_ABSENT);
+    const struct spv_decoration *decoration = find_decoration(reader, id, SPV_ABSENT, SPV_ABSENT);
     return decoration ? decoration->name : "";
 }

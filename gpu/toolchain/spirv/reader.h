@@ -55,6 +55,13 @@ struct spv_type {
     uint32_t format; /* enum dpvm_format, or 0 */
 };
 
+/* Where one scalar of a shader's input or output is. With neither, the GPU does not have it. */
+struct spv_port {
+    struct ir_value input;
+    uint32_t output;   /* a scalar's number, or 0 */
+    uint32_t built_in; /* that it belongs to, for messages */
+};
+
 /* A place in memory, or an image. */
 struct spv_pointer {
     const struct spv_type *type; /* of what is there */
@@ -68,8 +75,9 @@ struct spv_pointer {
     struct ir_value slot_index; /* into such an array, if it is not a constant */
     struct ir_value y;          /* of a texel, whose x is the address */
 
-    const struct ir_value *inputs; /* if set, it stands for these values and not for memory */
-    uint32_t input_count;
+    const struct spv_port *ports; /* if set, it stands for these and not for memory */
+    uint32_t port_count;
+    uint32_t address_step; /* the address is a multiple of this */
 };
 
 struct spv_decoration {
@@ -127,6 +135,7 @@ struct spv_reader {
     uint64_t slots_taken;
     uint64_t storage_slots;
     uint32_t constant_bytes; /* of the float constants, so far */
+    bool tests_depth_early;  /* it has layout(early_fragment_tests) */
     bool *is_specialized;    /* for each of the caller's specialisations */
 };
 
@@ -164,6 +173,9 @@ struct ir_value *spv_result(struct spv_reader *reader, uint32_t *count);
 /* The same, for a result that must have exactly this many. */
 struct ir_value *spv_result_of_size(struct spv_reader *reader, uint32_t count);
 
+/* Fills the result from the first of these values. */
+void spv_give(struct spv_reader *reader, const struct ir_value *values, uint32_t available);
+
 /* For a result that is one scalar, and for one that is a pointer or an image. */
 void spv_set_result(struct spv_reader *reader, struct ir_value value);
 void spv_set_pointer(struct spv_reader *reader, struct spv_pointer pointer);
@@ -173,6 +185,8 @@ void spv_check_result(struct spv_reader *reader);
 
 struct spv_id *spv_id(struct spv_reader *reader, uint32_t id);
 uint32_t spv_decoration(struct spv_reader *reader, uint32_t id, SpvDecoration kind);
+uint32_t spv_member_decoration(struct spv_reader *reader, uint32_t id, uint32_t member,
+                               SpvDecoration kind);
 const char *spv_name(struct spv_reader *reader, uint32_t id);
 
 /*
@@ -189,7 +203,10 @@ bool spv_read_matrix(struct spv_reader *reader);
 bool spv_read_memory(struct spv_reader *reader);
 bool spv_read_atomic(struct spv_reader *reader);
 bool spv_read_image(struct spv_reader *reader);
+bool spv_read_sample(struct spv_reader *reader);
 bool spv_read_subgroup(struct spv_reader *reader);
+bool spv_read_graphics(struct spv_reader *reader);
+bool spv_read_ray_query(struct spv_reader *reader);
 bool spv_read_extended(struct spv_reader *reader);
 void spv_read_operation(struct spv_reader *reader);
 
@@ -218,7 +235,26 @@ void spv_start_interface(struct spv_reader *reader);
 void spv_note_group_size(struct spv_reader *reader);
 void spv_lay_out_interface(struct spv_reader *reader);
 
+/* read_ports.c: a variable that is `in` or `out`, and one word of it. */
+void spv_place_ports(struct spv_reader *reader, uint32_t id, bool is_output);
+struct ir_value spv_load_port(struct spv_reader *reader, const struct spv_pointer *pointer);
+void spv_store_port(struct spv_reader *reader, const struct spv_pointer *pointer,
+                    struct ir_value word);
+
+/* read_built_ins.c: component i of a built-in variable. */
+struct spv_port spv_built_in(struct spv_reader *reader, uint32_t built_in, uint32_t i,
+                             bool is_output);
+
+/* read_graphics.c. The first returns false for an execution mode that the stage cannot have. */
+bool spv_read_graphics_mode(struct spv_reader *reader);
+void spv_check_may_test_late(struct spv_reader *reader);
+
+/* read_rays.c: what a rayQueryEXT holds. */
+void spv_make_ray_query_type(struct spv_type *type);
+
 /* read_resources.c */
+void spv_declare_output(struct spv_reader *reader, uint32_t id, uint32_t output, uint32_t element);
+void spv_use_mip_levels(struct spv_reader *reader, const struct spv_pointer *texture);
 void spv_place_resource(struct spv_reader *reader, uint32_t id, SpvStorageClass storage);
 void spv_place_push_constants(struct spv_reader *reader, uint32_t id);
 
