@@ -1,13 +1,14 @@
 # `make bench`. docs/performance.md gives the method.
 
 BENCH_WORKERS := $(addprefix $(BUILD)/bench/on_,dpvm vulkan opencl cpu)
+WORKER_SOURCES := tests/bench/worker.c host/util/error.c host/util/file.c host/util/number.c
 host_LINT += $(wildcard tests/bench/*.c)
 
 CFLAGS_tests/bench/scalar.c := -fno-tree-vectorize -fno-tree-slp-vectorize -fno-math-errno
 CFLAGS_tests/bench/julia_avx2.c := -mavx2 -mfma
 
 $(BUILD)/bench/on_dpvm: $(BUILD)/obj/host/libgpu.a
-$(BUILD)/bench/on_vulkan: $(call objects,host,tests/vulkan/compute.c)
+$(BUILD)/bench/on_vulkan: $$(call objects,host,$$(VULKAN_SOURCES))
 $(BUILD)/bench/on_cpu: $(call objects,host,tests/bench/scalar.c tests/bench/julia_avx2.c gpu/engine/pool.c)
 
 BENCH_LIBS_dpvm = $(HOST_GPU_LIBS)
@@ -15,8 +16,14 @@ BENCH_LIBS_vulkan := -lvulkan
 BENCH_LIBS_opencl := -lOpenCL
 BENCH_LIBS_cpu := -lopenblas -lfftw3f -lm -pthread
 
-$(BENCH_WORKERS): $(BUILD)/bench/on_%: $(call objects,host,tests/bench/on_%.c tests/bench/worker.c \
-		host/util/error.c host/util/file.c host/util/number.c)
+$(BENCH_WORKERS): $(BUILD)/bench/on_%: $(call objects,host,tests/bench/on_%.c $(WORKER_SOURCES))
+	@mkdir -p $(@D)
+	$(call say,LD,$@) $(host_CC) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(BENCH_LIBS_$*) -o $@
+
+BENCH_PAINTERS := $(addprefix $(BUILD)/bench/scene_on_,dpvm vulkan)
+
+$(BENCH_PAINTERS): $(BUILD)/bench/scene_on_%: $$(PAINTER_$$*) \
+		$(call objects,host,tests/bench/on_painter.c $(WORKER_SOURCES))
 	@mkdir -p $(@D)
 	$(call say,LD,$@) $(host_CC) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(BENCH_LIBS_$*) -o $@
 
@@ -25,15 +32,20 @@ $(BUILD)/bench/%.spv: gpu/kernels/%.comp
 	@mkdir -p $(@D)
 	$(call say,SPIR-V,$<) glslangValidator --quiet -V $< -o $@
 
-BENCH_SHADERS := bench_julia bench_qjulia gpuray matmul fft
+$(BUILD)/bench/%.spv: gpu/kernels/%
+	@mkdir -p $(@D)
+	$(call say,SPIR-V,$<) glslangValidator --quiet -V $< -o $@
+
+BENCH_SHADERS := bench_julia bench_qjulia gpuray matmul fft bench_scene.vert bench_scene.frag
 
 .PHONY: bench bench-programs bench-rays
-bench-programs: $(BENCH_WORKERS) $(BUILD)/kernels/matmul_tuned.elf \
+bench-programs: $(BENCH_WORKERS) $(BENCH_PAINTERS) $(BUILD)/kernels/matmul_tuned.elf \
 	$(foreach folder,kernels bench,$(BENCH_SHADERS:%=$(BUILD)/$(folder)/%.spv))
 
 bench: ## Race the GPU against lavapipe and PoCL (BENCH=--help lists the options)
 	$(call prepare,run test bench,all bench-programs)
-	@PYTHONDONTWRITEBYTECODE=1 $(PYTHON) tests/bench/bench.py --qemu '$(QEMU)' $(BENCH)
+	@PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=tests $(PYTHON) tests/bench/bench.py \
+		--qemu '$(QEMU)' $(BENCH)
 
 bench-rays: ## Race the ray unit against brute force
 	$(call prepare,run test,$(BUILD)/gaston)

@@ -1,6 +1,9 @@
 """The contenders, and the forms in which each can run a workload. A race keeps the fastest form."""
 
 from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
 
 from worker import BUILD, Form
 from workloads import Job, Workload
@@ -21,7 +24,17 @@ def spirv(workload: Workload) -> str:
     return f"{BUILD}/kernels/{workload.shader}.spv"
 
 
+def painted(name: str, device: str, folder: str, job: Job, engine: str = "") -> Form:
+    """A form that draws the job's scene, with the SPIR-V in one of the build's folders."""
+    assert job.scene
+    description, data = job.scene.pack(f"build/{folder}/*.spv")
+    job = replace(job, push=description, inputs=[np.frombuffer(data, np.uint8)])
+    return Form(name, f"scene_on_{device}", "a scene", job, engine)
+
+
 def dpvm(workload: Workload, job: Job) -> list[Form]:
+    if job.scene:
+        return [painted("", "dpvm", "kernels", job, "jit")]
     return [Form("", "on_dpvm", spirv(workload), job, "jit")]
 
 
@@ -33,10 +46,16 @@ def tuned(workload: Workload, job: Job) -> list[Form]:
 
 
 def interp(workload: Workload, job: Job) -> list[Form]:
+    if job.scene:
+        return [painted("", "dpvm", "kernels", job, "interp")]
     return [Form("", "on_dpvm", spirv(workload), job, "interp")]
 
 
 def lavapipe(workload: Workload, job: Job) -> list[Form]:
+    if job.scene:
+        return [painted(name, "vulkan", folder, job)
+                for name, folder in {"spirv-opt": "kernels", "plain": "bench"}.items()]
+
     kernels = {"spirv-opt": spirv(workload), "plain": f"{BUILD}/bench/{workload.shader}.spv"}
     return [Form(name, "on_vulkan", kernel, job, str(job.uniform_blocks))
             for name, kernel in kernels.items()]
@@ -52,6 +71,8 @@ def pocl(workload: Workload, job: Job) -> list[Form]:
 
 
 def scalar(workload: Workload, job: Job) -> list[Form]:
+    if job.scene:
+        return []
     return [Form("", "on_cpu", f"{workload.name}_scalar", job, str(job.rows))]
 
 

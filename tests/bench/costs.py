@@ -17,7 +17,7 @@ MOST_SLOWDOWN = 11
 MOST_MEBIBYTES = 150
 IDLE_SECONDS = 2
 MOST_LAUNCH_MICROSECONDS = 200
-LEAST_FPS = 60
+LEAST_FPS = {"julia --frames 300": 60, "mesh --frames 300": 30}
 BOOT_SECONDS = 300
 
 
@@ -31,13 +31,12 @@ def first_launch(workloads: list[Workload], threads: int) -> Table:
 
         for attempt in range(max(FIRST_LAUNCH_TRIES.values())):
             for name, tries in FIRST_LAUNCH_TRIES.items():
-                if attempt < tries:
-                    with Worker(CONTENDERS[name](workload, job)[0], threads) as worker:
+                if attempt < tries and (forms := CONTENDERS[name](workload, job)):
+                    with Worker(forms[0], threads) as worker:
                         times[name].append(worker.first_launch)
 
-        ours, lavapipe, pocl = (min(each) for each in times.values())
-        table.add(workload.name, figure(ours), figure(lavapipe), figure(pocl),
-                  verdict("lavapipe's", ours <= lavapipe))
+        table.add(workload.name, *(figure(min(each)) if each else "" for each in times.values()),
+                  verdict("lavapipe's", min(times["dpvm"]) <= min(times["lavapipe"])))
     return table
 
 
@@ -100,11 +99,12 @@ def guest_figure(qemu: str, line: str, name: str) -> float:
 
 def booted(qemu: str) -> Table:
     latency = guest_figure(qemu, "gpuping 5000", "median_us")
-    fps = guest_figure(qemu, "julia --frames 300", "fps")
 
     table = Table("In the booted system, under TCG", ["Measurement", "Result", "Target"])
     table.add("An empty launch, median", f"{figure(latency)} µs",
               verdict(f"{MOST_LAUNCH_MICROSECONDS}", latency < MOST_LAUNCH_MICROSECONDS))
-    table.add("`julia --frames 300`", f"{figure(fps)} frames a second",
-              verdict(f"{LEAST_FPS}", fps >= LEAST_FPS))
+
+    for line, least in LEAST_FPS.items():
+        fps = guest_figure(qemu, line, "fps")
+        table.add(f"`{line}`", f"{figure(fps)} frames a second", verdict(f"{least}", fps >= least))
     return table

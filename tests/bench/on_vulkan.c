@@ -5,7 +5,7 @@
 
 static struct vulkan vulkan;
 static struct vulkan_buffer buffers[MAX_BUFFERS];
-static struct vulkan_kernel kernel;
+static struct vulkan_pipeline kernel;
 
 const char *contender_open(struct job *job)
 {

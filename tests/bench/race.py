@@ -6,7 +6,7 @@ import statistics
 import sys
 import time
 
-from contenders import CONTENDERS, PEERS, scalar
+from contenders import CONTENDERS, PEERS, lavapipe, scalar
 from worker import Failure, Form, Worker
 from workloads import Job, Workload
 
@@ -80,7 +80,9 @@ def audition(forms: list[Form], threads: int, stack: ExitStack) -> Worker:
 def reference(workload: Workload, job: Job, threads: int) -> bytes:
     if job.expected:
         return job.expected().tobytes()
-    with Worker(scalar(workload, job)[0], threads) as worker:
+
+    trusted = lavapipe if job.scene else scalar
+    with Worker(trusted(workload, job)[0], threads) as worker:
         worker.run()
         return worker.output()
 

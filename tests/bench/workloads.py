@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 import math
 import struct
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from support import scene as drawing
+from support.scene import Array
 
 GROUP_SIDE = 8
 MATMUL_SIZE = 1024
@@ -17,6 +16,8 @@ MATMUL_TILE = 16
 TUNED_COLUMNS, TUNED_ROWS = 32, 96  # of a group of matmul_tuned.s
 FFT_POINTS = 1024
 MOST_SPHERES = 32
+TORUS_CELLS = 400, 125  # of two triangles each
+TEXTURE_SIDE = 512
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Job:
     rows: int  # of the output, for the contenders that have no groups
     expected: Callable[[], Array] | None = None  # without this, scalar C is the reference
     uniform_blocks: int = 0  # how many of the first inputs are uniform buffers
+    scene: drawing.Scene | None = None  # for a draw, where lavapipe is the reference
 
 
 @dataclass
@@ -110,6 +112,26 @@ def fft(work: int) -> Job:
                lambda: np.fft.fft(points).astype(np.complex64))
 
 
+def scene(work: int) -> Job:
+    """A textured torus. More work has that many times the triangles, and the pixels too."""
+    width, height = (round(side * math.sqrt(work) / 64) * 64 for side in (1024, 768))
+    around, through = (round(cells * math.sqrt(work)) for cells in TORUS_CELLS)
+    attributes, indices = drawing.torus(around, through)
+    transform = drawing.perspective(width / height, 0.5, 10) @ drawing.tilted(-0.7, 0.28, 2.9)
+
+    y, x = np.indices((TEXTURE_SIDE, TEXTURE_SIDE))
+    squares = (x // 64 + y // 64) % 2
+    texture = np.stack([50 + 200 * squares, x // 2, y // 2, np.full_like(x, 255)], -1)
+
+    draw = drawing.Draw(
+        "bench_scene.vert bench_scene.frag", attributes, indices=indices,
+        push=drawing.floats(transform.T), texture=drawing.mip_levels(texture),
+        sampling=drawing.BILINEAR | drawing.TRILINEAR | drawing.REPEAT_X | drawing.REPEAT_Y,
+        cull=drawing.CULL_BACK, depth_test=drawing.LESS)
+    whole = drawing.Scene(width, height, [draw])
+    return Job([], 4 * width * height, b"", (1, 1), height, scene=whole)
+
+
 # Rounding moves the edge of a fractal or of a sphere, so pictures may differ in a few pixels. Most
 # of qjulia is background, so its bound is tighter.
 WORKLOADS = [
@@ -125,4 +147,5 @@ WORKLOADS = [
     Workload("fft", "fft", 1.5, fft, floats_within(1e-3), 1,
              ["plain", "unrolled", "fast math, wide indices", "fast math, unrolled, wide indices"],
              "fft_fftw"),
+    Workload("scene", "bench_scene", 1, scene, colours_agree, 0.99, []),
 ]

@@ -26,7 +26,7 @@ void lavapipe_run(const void *spirv, size_t bytes, const struct lavapipe_buffer 
         memcpy(buffers[i].data, given[i].data, given[i].bytes);
     }
 
-    struct vulkan_kernel kernel = vulkan_load(&vulkan, spirv, bytes, buffers, count);
+    struct vulkan_pipeline kernel = vulkan_load(&vulkan, spirv, bytes, buffers, count);
     vulkan_dispatch(&vulkan, &kernel, groups, push, push_bytes);
     vulkan_unload(&vulkan, &kernel);
 

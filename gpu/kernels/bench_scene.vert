@@ -1,0 +1,17 @@
+#version 450
+// The benchmark's scene: a model in perspective.
+
+layout(push_constant) uniform Camera { mat4 transform; };
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 given_normal;
+layout(location = 2) in vec2 given_place;
+layout(location = 0) out vec3 normal;
+layout(location = 1) out vec2 place;
+
+void main()
+{
+    gl_Position = transform * vec4(position, 1);
+    normal = given_normal;
+    place = given_place;
+}

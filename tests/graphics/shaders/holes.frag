@@ -1,0 +1,11 @@
+#version 450
+
+layout(location = 0) in vec4 value;
+layout(location = 0) out vec4 colour;
+
+void main()
+{
+    if (fract(5.0 * value.r) < 0.4)
+        discard;
+    colour = value;
+}
