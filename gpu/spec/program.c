@@ -37,6 +37,8 @@ static bool suits_stage(const struct dpvm_program *program)
         return false;
     if ((program->flat | program->noperspective) & ~interpolated)
         return false;
+    if (program->tests_early > (program->stage == DPVM_STAGE_FRAGMENT))
+        return false;
     if (program->flat & program->noperspective)
         return false;
     return program->most_emitted <= most_emitted && (program->most_emitted > 0 || !most_emitted);

@@ -33,7 +33,8 @@ struct dpvm_program {
     uint32_t most_emitted;   /* the vertices that a geometry program may emit for a triangle */
     uint32_t flat;           /* a bit for each of a fragment program's v1 to v15 that is flat, */
     uint32_t noperspective;  /* or that is linear on the screen */
-    uint32_t reserved[3];
+    uint32_t tests_early; /* 1 if a fragment program has its depth tested first, whatever it does */
+    uint32_t reserved[2];
     struct dpvm_instruction instructions[];
 };
 

@@ -87,6 +87,7 @@ static struct dpvm_program *make_program(const struct dpvm_builder *builder)
     program->most_emitted = builder->most_emitted;
     program->flat = builder->flat;
     program->noperspective = builder->noperspective;
+    program->tests_early = builder->tests_early;
     memcpy(program->group_size, builder->group_size, sizeof program->group_size);
     if (count > 0)
         memcpy(program->instructions, builder->instructions.items,

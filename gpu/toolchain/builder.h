@@ -32,6 +32,7 @@ struct dpvm_builder {
     uint32_t most_emitted;
     uint32_t flat;
     uint32_t noperspective;
+    bool tests_early;
 
     struct dpvm_list instructions;
     struct dpvm_list notes[DPVM_NOTE_COUNT];

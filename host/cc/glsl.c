@@ -132,8 +132,10 @@ struct bytes glsl_to_spirv(struct command *glslang, enum dpvm_stage stage, const
     bool is_harmless = report(printed);
     free(printed);
 
+    bool stage_is_guessed = stage == DPVM_STAGE_COMPUTE && !strcasestr(path, ".comp");
     if (!is_compiled)
-        fail("%s is not a GLSL %s shader that glslang accepts", path, dpvm_stage_names[stage]);
+        fail("%s is not a GLSL %s shader that glslang accepts%s", path, dpvm_stage_names[stage],
+             stage_is_guessed ? "; --stage names another stage" : "");
     if (!is_harmless)
         fail("%s: the initialiser of a uniform is not supported; remove it, and set the uniform at "
              "launch, or make it a const",

@@ -28,9 +28,9 @@ differential: ## Compare random shaders with lavapipe (PROGRAMS=2000, ENGINE as 
 	$(call prepare,run test,compiler-test-files)
 	@$(RUN_COMPILER_TEST) --count $(PROGRAMS)
 
-FUZZ_SEEDS_spirv := $(patsubst tests/compiler/shaders/%.comp,$(BUILD)/fuzz/%.spv, \
-	$(wildcard tests/compiler/shaders/*.comp))
+FUZZ_SEEDS_spirv := $(patsubst tests/compiler/shaders/%,$(BUILD)/fuzz/%.spv, \
+	$(wildcard tests/compiler/shaders/*))
 
-$(BUILD)/fuzz/%.spv: tests/compiler/shaders/%.comp $(COMPILER)
+$(BUILD)/fuzz/%.spv: tests/compiler/shaders/% $(COMPILER)
 	@mkdir -p $(@D)
 	$(call say,SPIR-V,$<) $(COMPILER) --spirv $< -o $@

@@ -155,8 +155,9 @@ REFUSALS = {
     "kind 3D": shader("uniform sampler3D t;", "x = texture(t, vec3(x)).x;"),
     "format Rgb10A2":
         shader("layout(rgb10_a2) uniform image2D t;", "x = imageLoad(t, ivec2(i)).x;"),
-    "k.comp:4: error: a mip level other than the constant 0":
-        shader("uniform sampler2D t;", "x = textureLod(t, vec2(x), x).x;"),
+    "k.comp:4: error: textureGatherOffsets is not supported": shader(
+        "uniform sampler2D t; const ivec2 o[4] = ivec2[](ivec2(0), ivec2(1), ivec2(2), ivec2(3));",
+        "x = textureGatherOffsets(t, vec2(x), o).x;"),
     "OpImageSampleDrefExplicitLod":
         shader("uniform sampler2DShadow t;", "x = texture(t, vec3(x));"),
     "private memory": shader("", "float a[9000]; a[i] = x; x = a[i + 1];"),
@@ -197,9 +198,9 @@ def test_libdpvm_asks_for_optimised_spirv(tmp_path):
     assert result.returncode == 1 and "spirv-opt -O" in result.stderr
 
 
-@pytest.mark.parametrize("path", sorted(SHADERS.glob("*.comp")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(SHADERS.iterdir()), ids=lambda path: path.name)
 def test_the_listing_assembles_to_the_same_program(tmp_path, path):
-    assert cc(tmp_path, front_end.optimized(path.read_text()), "--strip").returncode == 0
+    succeed("cc", path, "--strip", "-o", "k.elf", folder=tmp_path)
     listing = succeed("dis", "k.elf", folder=tmp_path)
     (tmp_path / "k.s").write_text(listing)
     succeed("as", "k.s", "--strip", "-o", "again.elf", folder=tmp_path)

@@ -93,6 +93,7 @@ def test_the_manuals_example(tmp_path):
     (".stage geometry\nemit", "emits 1 to 256 vertices"),
     (".stage fragment\n.flat v0", "from v1 to v15"),
     (".stage fragment\n.flat v1\n.noperspective v1", "cannot be both"),
+    (".stage vertex\n.early", "needs .stage fragment"),
     (".emits 3", "needs .stage geometry"),
     (".stage pixel", "compute, vertex, geometry or fragment")])
 def test_a_program_keeps_to_its_stage(tmp_path, source, message):

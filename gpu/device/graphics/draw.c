@@ -195,6 +195,7 @@ bool dpvm_draw(struct dpvm_context *context, struct dpvm_draw_call call)
     /* Unless the program can change the outcome, a hidden fragment need never be shaded. */
     const struct dpvm_usage *usage = &draw.fragment.usage;
     draw.tests_early = draw.fragment.output.location == DPVM_TEST_BEFORE ||
+                       draw.fragment.program->tests_early ||
                        (!usage->writes_cond && !usage->discards);
 
     bool finished = run_batches(context, &draw);

@@ -87,6 +87,12 @@ static void set_noperspective(struct assembler *as)
     read_interpolated(as, &as->builder.noperspective);
 }
 
+static void set_early(struct assembler *as)
+{
+    require_stage(as, DPVM_STAGE_FRAGMENT);
+    as->builder.tests_early = true;
+}
+
 /* .const NAME = EXPRESSION */
 static void define_constant(struct assembler *as)
 {
@@ -141,6 +147,7 @@ static const struct {
     {".emits", set_emits, true},
     {".flat", set_flat, false},
     {".noperspective", set_noperspective, false},
+    {".early", set_early, true},
     {".push", as_declare_push, true},
     {".uniform", as_declare_uniform, false},
     {".default", as_declare_default, false},

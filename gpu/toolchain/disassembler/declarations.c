@@ -73,6 +73,8 @@ static void write_stage(struct listing *listing)
     fprintf(listing->out, ".stage %s\n", dpvm_stage_names[program->stage]);
     if (program->most_emitted > 0)
         fprintf(listing->out, ".emits %u\n", program->most_emitted);
+    if (program->tests_early)
+        fputs(".early\n", listing->out);
     for (int i = 0; i < DPVM_VARYINGS; i++) {
         if (program->flat >> i & 1)
             fprintf(listing->out, ".flat v%d\n", i);

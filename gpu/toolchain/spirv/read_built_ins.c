@@ -82,13 +82,12 @@ static struct ir_value graphics_input(struct ir *ir, uint32_t built_in, uint32_t
     }
 }
 
-static uint32_t output_scalar(struct spv_reader *reader, uint32_t built_in, uint32_t i)
+static uint32_t output_scalar(uint32_t built_in, uint32_t i)
 {
     switch (built_in) {
     case SpvBuiltInPosition:
         return DPVM_SCALAR_OUTPUT + i % DPVM_COMPONENTS;
     case SpvBuiltInFragDepth:
-        spv_check_may_test_late(reader);
         return DPVM_SCALAR_COND;
     case SpvBuiltInPointSize: /* which a triangle ignores */
         return DPVM_SCALAR_NULL;
@@ -98,16 +97,15 @@ static uint32_t output_scalar(struct spv_reader *reader, uint32_t built_in, uint
 }
 
 /* One that the GPU lacks is refused only when it is used: gl_PerVertex always declares some. */
-struct spv_port spv_built_in(struct spv_reader *reader, uint32_t built_in, uint32_t i,
-                             bool is_output)
+struct spv_port spv_built_in(struct ir *ir, uint32_t built_in, uint32_t i, bool is_output)
 {
     struct spv_port port = {.built_in = built_in};
 
     if (is_output)
-        port.output = output_scalar(reader, built_in, i);
-    else if (reader->ir->kernel.stage == DPVM_STAGE_COMPUTE)
-        port.input = compute_input(reader->ir, built_in, i);
+        port.output = output_scalar(built_in, i);
+    else if (ir->kernel.stage == DPVM_STAGE_COMPUTE)
+        port.input = compute_input(ir, built_in, i);
     else
-        port.input = graphics_input(reader->ir, built_in, i);
+        port.input = graphics_input(ir, built_in, i);
     return port;
 }

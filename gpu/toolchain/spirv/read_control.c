@@ -273,7 +273,6 @@ static struct spv_block *read_block(struct control *control, struct spv_block *b
         return NULL;
     case SpvOpKill:
     case SpvOpTerminateInvocation:
-        spv_check_may_test_late(reader);
         ir_add(control->ir, DPVM_OP_DISCARD);
         return NULL;
     default:

@@ -42,7 +42,7 @@ bool spv_read_graphics_mode(struct spv_reader *reader)
             spv_unsupported(reader, "more than one invocation for each triangle is");
         return true;
     case SpvExecutionModeEarlyFragmentTests:
-        reader->tests_depth_early = true;
+        reader->ir->kernel.tests_early = true;
         return true;
 
     /* The GPU works in no other way, or else has no use for the hint. */
@@ -57,12 +57,4 @@ bool spv_read_graphics_mode(struct spv_reader *reader)
     default:
         return false;
     }
-}
-
-/* The GPU tests early by itself unless a program discards or sets its depth. */
-void spv_check_may_test_late(struct spv_reader *reader)
-{
-    if (reader->tests_depth_early)
-        ir_fail(reader->ir, "early_fragment_tests cannot go with discard or gl_FragDepth; remove "
-                            "it, and send set_cond_loc 1 before the draw");
 }

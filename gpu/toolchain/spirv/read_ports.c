@@ -99,7 +99,7 @@ static void place_part(struct placer *placer, const struct spv_type *type,
     if (qualifiers.built_in != SPV_ABSENT) {
         for (uint32_t i = 0; i < type->scalars; i++)
             add_port(placer,
-                     spv_built_in(placer->reader, qualifiers.built_in, i, placer->is_output));
+                     spv_built_in(placer->reader->ir, qualifiers.built_in, i, placer->is_output));
     } else if (type->opcode == SpvOpTypeVector || !spv_is_composite(type)) {
         place_vector(placer, type->scalars, qualifiers);
     } else {

@@ -135,7 +135,6 @@ struct spv_reader {
     uint64_t slots_taken;
     uint64_t storage_slots;
     uint32_t constant_bytes; /* of the float constants, so far */
-    bool tests_depth_early;  /* it has layout(early_fragment_tests) */
     bool *is_specialized;    /* for each of the caller's specialisations */
 };
 
@@ -242,12 +241,10 @@ void spv_store_port(struct spv_reader *reader, const struct spv_pointer *pointer
                     struct ir_value word);
 
 /* read_built_ins.c: component i of a built-in variable. */
-struct spv_port spv_built_in(struct spv_reader *reader, uint32_t built_in, uint32_t i,
-                             bool is_output);
+struct spv_port spv_built_in(struct ir *ir, uint32_t built_in, uint32_t i, bool is_output);
 
-/* read_graphics.c. The first returns false for an execution mode that the stage cannot have. */
+/* read_graphics.c: returns false for an execution mode that it does not know. */
 bool spv_read_graphics_mode(struct spv_reader *reader);
-void spv_check_may_test_late(struct spv_reader *reader);
 
 /* read_rays.c: what a rayQueryEXT holds. */
 void spv_make_ray_query_type(struct spv_type *type);
