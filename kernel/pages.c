@@ -64,6 +64,12 @@ void pages_init(const struct boot_record *boot)
         }
     }
 
+    /* A firmware's map may list the same memory twice. Then the stricter entry holds. */
+    for (unsigned i = 0; i < boot->region_count; i++) {
+        if (boot->regions[i].type != REGION_USABLE)
+            reserve(boot->regions[i].address, boot->regions[i].size);
+    }
+
     reserve(0, FIRMWARE_AREA);
     reserve(boot->kernel_address, kernel_end - kernel_start);
     reserve(boot->archive_address, boot->archive_size);

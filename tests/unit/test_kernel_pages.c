@@ -52,9 +52,10 @@ static void boot(void)
         .kernel_address = 256 * PAGE_SIZE,
         .archive_address = 500 * PAGE_SIZE,
         .archive_size = 3 * PAGE_SIZE + 1,
-        .region_count = 3,
+        .region_count = 4,
         .regions =
             {
+                {2000 * PAGE_SIZE + 9, PAGE_SIZE, REGION_ACPI_TABLES},
                 {1100 * PAGE_SIZE - 1, 1900 * PAGE_SIZE + 1, REGION_USABLE},
                 {1001 * PAGE_SIZE, 90 * PAGE_SIZE, REGION_RESERVED},
                 {0, 1000 * PAGE_SIZE + 5, REGION_USABLE},
@@ -65,6 +66,7 @@ static void boot(void)
     model_mark(256 + KERNEL_PAGES, 1000 - 256 - KERNEL_PAGES, true);
     model_mark(500, 4, false);
     model_mark(1100, 1900, true);
+    model_mark(2000, 2, false);
 }
 
 static void gives_the_first_aligned_run_that_fits(void **state)
@@ -76,7 +78,7 @@ static void gives_the_first_aligned_run_that_fits(void **state)
 
     (void)state;
     boot();
-    assert_int_equal(pages_total(), 720 + 1900);
+    assert_int_equal(pages_total(), 720 + 1898);
 
     for (int i = 0; i < 5000; i++) {
         int run = rand_r(&seed) % RUNS;
