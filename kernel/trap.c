@@ -9,6 +9,7 @@
 #include "kernel/x86.h"
 
 #define GATE_INTERRUPT 0x8e /* present; turns interrupts off on entry */
+#define GATE_FROM_USER 0x60 /* ring 3 may raise it with an instruction */
 
 struct gate {
     uint16_t offset_low;
@@ -36,6 +37,7 @@ void trap_init(void)
             .type = GATE_INTERRUPT,
         };
     }
+    idt[VECTOR_BREAKPOINT].type |= GATE_FROM_USER;
     idt[VECTOR_NMI].stack = EMERGENCY_STACK;
     idt[VECTOR_DOUBLE_FAULT].stack = EMERGENCY_STACK;
     idt[VECTOR_MACHINE_CHECK].stack = EMERGENCY_STACK;

@@ -73,6 +73,7 @@ static int signal_for(unsigned vector)
     case VECTOR_SIMD:
         return SIGFPE;
     case VECTOR_DEBUG:
+    case VECTOR_BREAKPOINT:
         return SIGTRAP;
     case VECTOR_INVALID_OPCODE:
         return SIGILL;

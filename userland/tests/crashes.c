@@ -125,6 +125,11 @@ static void divide_by_zero(void)
     __asm__ volatile("xor %%ecx, %%ecx; div %%ecx" : : : "rax", "rcx", "rdx");
 }
 
+static void breakpoint(void)
+{
+    __asm__ volatile("int3");
+}
+
 static void single_step(void)
 {
     __asm__ volatile("pushfq; orq %0, (%%rsp); popfq; nop; nop" : : "i"(FLAG_SINGLE_STEP));
@@ -144,10 +149,9 @@ static void call_with_odd_flags(void)
                      : "rax", "rcx", "r11");
 }
 
-#define CASE(function, signal)      \
-    {                               \
-#function, function, signal \
-    }
+/* clang-format off */
+#define CASE(function, signal) {#function, function, signal}
+/* clang-format on */
 
 static const struct {
     const char *name;
@@ -169,6 +173,7 @@ static const struct {
     CASE(fake_interrupt, SIGSEGV),
     CASE(invalid_opcode, SIGILL),
     CASE(divide_by_zero, SIGFPE),
+    CASE(breakpoint, SIGTRAP),
     CASE(single_step, SIGTRAP),
     CASE(abort, SIGABRT),
     CASE(call_without_stack, 0),
