@@ -38,7 +38,7 @@ static int run_subcommand(int argc, char **argv)
         program_invocation_short_name = argv[0];
         return command->main(argc, argv);
     }
-    fail("'%s' is not a command; `gaston --help` lists them", argv[0]);
+    fail_usage("'%s' is not a command", argv[0]);
 }
 
 int help_main(int argc, char **argv)

@@ -78,6 +78,11 @@ def test_a_bad_command_line_is_refused(tmp_path, line, status, complaint):
     assert not (tmp_path / "calls").exists()
 
 
+def test_an_unknown_command_is_a_bad_command_line():
+    result = gaston("walk")
+    assert result.returncode == 2 and "'walk' is not a command" in result.stderr
+
+
 @pytest.mark.parametrize("devices, chosen", [
     (["x-pci-proxy-dev", "vfio-user-pci"], ["vfio-user-pci"]),
     (["x-pci-proxy-dev"], ["x-pci-proxy-dev"]),
