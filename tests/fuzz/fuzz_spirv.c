@@ -26,6 +26,20 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     return size;
 }
 
+/* The device's check has the last word on a program's size, and on what its stage allows. */
+static bool is_left_to_the_device(const char *error)
+{
+    static const enum dpvm_rule RULES[] = {
+        DPVM_RULE_LENGTH,         DPVM_RULE_TOO_DEEP,     DPVM_RULE_STAGE_HEADER,
+        DPVM_RULE_STAGE_REGISTER, DPVM_RULE_STAGE_OPCODE, DPVM_RULE_SIDE_EFFECT,
+    };
+
+    for (size_t i = 0; i < sizeof RULES / sizeof *RULES; i++)
+        if (strstr(error, dpvm_rule_message(RULES[i])))
+            return true;
+    return false;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct dpvm_output output;
@@ -42,11 +56,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         memmem(data, size, "cannot", strlen("cannot")))
         return 0;
 
-    /* The device's check is the last resort, for a program that is merely too long or too deep. */
-    bool is_too_large = strstr(output.error, dpvm_rule_message(DPVM_RULE_LENGTH)) ||
-                        strstr(output.error, dpvm_rule_message(DPVM_RULE_TOO_DEEP));
     fuzz_require(strstr(output.error, "error: ") != NULL, "there is no message");
     fuzz_require(!strstr(output.error, "internal error"), output.error);
-    fuzz_require(!strstr(output.error, "cannot run") || is_too_large, output.error);
+    fuzz_require(!strstr(output.error, "cannot run") || is_left_to_the_device(output.error),
+                 output.error);
     return 0;
 }
