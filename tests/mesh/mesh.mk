@@ -1,0 +1,11 @@
+# The OBJ reader as a Linux program, under the sanitizers.
+
+PRINT_SHAPE_SOURCES := tests/mesh/print_shape.c gpu/toolchain/list.c \
+	$(patsubst %,userland/lib/%.c,shape obj_read obj_shape polygon tool)
+host_LINT += tests/mesh/print_shape.c
+
+$(BUILD)/tests/print_shape: $(call objects,asan,$(PRINT_SHAPE_SOURCES))
+	@mkdir -p $(@D)
+	$(call say,LD,$@) $(asan_CC) $(SANITIZERS) $^ -lm -o $@
+
+test-programs: $(BUILD)/tests/print_shape

@@ -1,0 +1,21 @@
+/* Prints what the OBJ reader makes of a file, or the knot: a line for each corner of a triangle. */
+#include <stdio.h>
+
+#include "userland/lib/shape.h"
+
+int main(int argc, char **argv)
+{
+    struct shape shape = shape_load(argc > 1 ? argv[1] : NULL);
+    const struct vertex *vertices = shape.vertices.items;
+    const uint32_t *indices = shape.indices.items;
+
+    for (size_t i = 0; i < shape.indices.count; i++) {
+        struct vertex vertex = vertices[indices[i]];
+
+        printf("%.9g %.9g %.9g  %g %g %g  %g %g  %u  %u\n", vertex.position.x, vertex.position.y,
+               vertex.position.z, vertex.normal.x, vertex.normal.y, vertex.normal.z,
+               vertex.place[0], vertex.place[1], vertex.colour, indices[i]);
+    }
+    shape_free(&shape);
+    return 0;
+}

@@ -1,0 +1,43 @@
+/* Wavefront OBJ files; see docs/applications.md. A function that fails ends the program. */
+#pragma once
+
+#include "userland/lib/shape.h"
+
+#define OBJ_ABSENT UINT32_MAX
+
+/* The lists that a face's corner points into, in the order of "f 1/2/3". */
+enum obj_list {
+    OBJ_POSITIONS, /* of struct obj_position */
+    OBJ_PLACES,    /* of two floats */
+    OBJ_NORMALS,   /* of struct vec3, of length 1 or 0 */
+    OBJ_LISTS,
+};
+
+struct obj_position {
+    double at[3];       /* a float would lose a small model that is far from the origin */
+    struct vec3 colour; /* negative if it has none */
+};
+
+struct obj_corner {
+    uint32_t index[OBJ_LISTS]; /* from 0, or OBJ_ABSENT */
+};
+
+struct obj_face {
+    uint32_t corners;   /* how many; they follow those of the face before */
+    uint32_t smoothing; /* its group, or 0 if it is flat */
+    uint32_t line;
+};
+
+/* What the file says. It has at least one face, and every index is in range. */
+struct obj {
+    const char *path;
+    struct dpvm_list lists[OBJ_LISTS];
+    struct dpvm_list corners;
+    struct dpvm_list faces;
+};
+
+struct obj obj_read(const char *path);
+void obj_free(struct obj *obj);
+
+/* Makes triangles of it, with all that the file left out. Moves and scales its positions. */
+struct shape obj_shape(struct obj *obj);

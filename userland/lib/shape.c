@@ -1,0 +1,139 @@
+/* The shapes that need no file. Each is a tube that winds round a doughnut. */
+#include "userland/lib/shape.h"
+
+#include <err.h>
+
+#include "userland/lib/obj.h"
+
+#define TURN (2 * (float)M_PI)
+
+struct tube {
+    struct vec3 axes[3]; /* the doughnut lies along the first two, and its hole along the third */
+    float radius;        /* from the middle of the hole to the middle of the dough */
+    float dough;         /* from there to the middle of the tube */
+    unsigned laps;       /* round the hole */
+    unsigned dives;      /* through it */
+    float thickness;     /* the two radii of the tube's section */
+    float width;
+    unsigned segments;
+    unsigned sides;
+    unsigned textures; /* how many times the texture fits along it */
+};
+
+static const struct tube KNOT = {
+    .axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+    .radius = 0.58f,
+    .dough = 0.29f,
+    .laps = 3,
+    .dives = 4,
+    .thickness = 0.13f,
+    .width = 0.13f,
+    .segments = 288,
+    .sides = 20,
+    .textures = 16,
+};
+
+static const struct tube RING = {
+    .axes = {{0.96f, 0.28f, 0}, {0, 0, -1}, {-0.28f, 0.96f, 0}},
+    .radius = 1.07f,
+    .laps = 1,
+    .thickness = 0.03f,
+    .width = 0.13f,
+    .segments = 96,
+    .sides = 12,
+};
+
+uint32_t shape_append(struct dpvm_list *list, const void *item, size_t bytes)
+{
+    if (!dpvm_list_append(list, item, 1, bytes))
+        errx(1, "there is not enough memory for the model; try `gaston run --memory 2G`");
+    return list->count - 1;
+}
+
+/* a cos(angle) + b sin(angle) */
+static struct vec3 swing(struct vec3 a, struct vec3 b, float angle)
+{
+    return vec3_along(vec3_scale(a, cosf(angle)), b, sinf(angle));
+}
+
+static uint32_t rainbow(float angle)
+{
+    struct vec3 waves = vec3(cosf(angle), cosf(angle - 1.3f), cosf(angle - 2.9f));
+
+    return pack_colour(vec3_along(vec3(0.7f, 0.58f, 0.55f), waves, 0.3f));
+}
+
+/* The vertices of one section. The first and last coincide, but differ in the texture. */
+static void add_section(struct shape *shape, const struct tube *tube, unsigned segment)
+{
+    float along = (float)segment / tube->segments;
+    float angle = TURN * (segment % tube->segments) / tube->segments;
+    struct vec3 outward = swing(tube->axes[0], tube->axes[1], tube->laps * angle);
+    struct vec3 crust = swing(outward, tube->axes[2], tube->dives * angle);
+    struct vec3 middle = vec3_along(vec3_scale(outward, tube->radius), crust, tube->dough);
+
+    struct vec3 lapping = vec3_scale(vec3_cross(tube->axes[2], middle), tube->laps);
+    struct vec3 diving = swing(tube->axes[2], vec3_scale(outward, -1), tube->dives * angle);
+    struct vec3 heading = vec3_along(lapping, diving, tube->dives * tube->dough);
+    struct vec3 across = vec3_normalize(vec3_cross(crust, heading));
+
+    for (unsigned side = 0; side <= tube->sides; side++) {
+        float around = TURN * (side % tube->sides) / tube->sides;
+        struct vec3 offset =
+            swing(vec3_scale(crust, tube->thickness), vec3_scale(across, tube->width), around);
+        struct vec3 normal =
+            swing(vec3_scale(crust, tube->width), vec3_scale(across, tube->thickness), around);
+        struct vertex vertex = {
+            .position = vec3_add(middle, offset),
+            .normal = vec3_normalize(normal),
+            .place = {along * tube->textures, (float)side / tube->sides},
+            .colour = rainbow(angle),
+        };
+
+        shape_append(&shape->vertices, &vertex, sizeof vertex);
+    }
+}
+
+static struct shape make_tube(const struct tube *tube)
+{
+    struct shape shape = {0};
+    uint32_t section = tube->sides + 1;
+
+    for (unsigned segment = 0; segment <= tube->segments; segment++)
+        add_section(&shape, tube, segment);
+
+    for (unsigned segment = 0; segment < tube->segments; segment++) {
+        for (unsigned side = 0; side < tube->sides; side++) {
+            uint32_t here = segment * section + side;
+            uint32_t ahead = here + section;
+            uint32_t corners[] = {here, ahead, ahead + 1, here, ahead + 1, here + 1};
+
+            for (size_t i = 0; i < sizeof corners / sizeof *corners; i++)
+                shape_append(&shape.indices, &corners[i], sizeof *corners);
+        }
+    }
+    return shape;
+}
+
+struct shape shape_load(const char *path)
+{
+    if (!path)
+        return make_tube(&KNOT);
+
+    struct obj obj = obj_read(path);
+    struct shape shape = obj_shape(&obj);
+
+    obj_free(&obj);
+    return shape;
+}
+
+struct shape shape_ring(void)
+{
+    return make_tube(&RING);
+}
+
+void shape_free(struct shape *shape)
+{
+    dpvm_list_free(&shape->vertices);
+    dpvm_list_free(&shape->indices);
+}

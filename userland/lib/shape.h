@@ -1,0 +1,36 @@
+/* A mesh of triangles, as vertex fetch and the ray unit's builder take it. */
+#pragma once
+
+#include <stdint.h>
+
+#include "gpu/toolchain/list.h"
+#include "userland/lib/vec3.h"
+
+/* x is to the right, y is up, and z is towards the viewer. */
+struct vertex {
+    struct vec3 position;
+    struct vec3 normal; /* on the side from which the triangle's corners turn anticlockwise */
+    float place[2];     /* in the texture, from its bottom left corner */
+    uint32_t colour;    /* 0x00RRGGBB */
+};
+
+struct shape {
+    struct dpvm_list vertices; /* of struct vertex */
+    struct dpvm_list indices;  /* of uint32_t, three for each triangle */
+};
+
+/*
+ * Reads a Wavefront OBJ file, or makes a knot if `path` is NULL. The middle of the shape's bounding
+ * box is the origin, and its farthest vertex is at distance 1. A bad file ends the program.
+ */
+struct shape shape_load(const char *path);
+
+/* A band that goes round any such shape. */
+struct shape shape_ring(void);
+
+#define SHAPE_RING_REACH 1.12f /* no part of it is farther from the origin */
+
+void shape_free(struct shape *shape);
+
+/* Appends one item to a list, or ends the program. Returns its number. */
+uint32_t shape_append(struct dpvm_list *list, const void *item, size_t bytes);
