@@ -19,7 +19,7 @@ MAY_INCLUDE = {
     "gpu/engine": ["gpu/spec/", "gpu/device/"],
     "gpu/toolchain": ["gpu/spec/"],
     "gpu/runtime": ["gpu/"],
-    "userland": ["gpu/runtime/dpvm.h", "gpu/spec/", "gpu/toolchain/"],
+    "userland": ["gpu/runtime/dpvm.h", "gpu/runtime/rays.h", "gpu/spec/", "gpu/toolchain/"],
     "host": ["gpu/"],
 }
 

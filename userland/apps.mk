@@ -1,7 +1,12 @@
 # The applications' kernels, and `make toy`.
 
-APPLICATION_KERNELS := matmul.spv fft.elf fft_deal.elf fft_pass.elf qjulia.elf gpuray.elf silk.elf
+APPLICATION_KERNELS := matmul.spv fft.elf fft_deal.elf fft_pass.elf qjulia.elf gpuray.elf silk.elf \
+	gpuray_mesh.elf mesh.vert.elf mesh.frag.elf mesh_glass.frag.elf
 ARCHIVE_FILES += $(foreach file,$(APPLICATION_KERNELS),kernels/$(file)=$(BUILD)/kernels/$(file))
+
+$(BUILD)/kernels/gpuray_mesh.elf: gpu/kernels/gpuray.comp $(GLSL_INCLUDES) $(COMPILER)
+	@mkdir -p $(@D)
+	$(call say,GLSL,$< (MESH)) $(COMPILER) -DMESH $< -o $@
 
 # Through the environment, so that the shell takes any file name as it is.
 SHADER := gpu/kernels/silk.toy

@@ -1,4 +1,10 @@
-/* A ray tracer. This moves the spheres and the camera; gpu/kernels/gpuray.comp draws them. */
+/*
+ * A ray tracer. This moves the spheres and the camera; gpu/kernels/gpuray.comp draws them. A mesh
+ * is traced by the ray unit, for which libdpvm builds a hierarchy once.
+ */
+#include <string.h>
+
+#include "gpu/runtime/rays.h"
 #include "userland/lib/gpuray_model.h"
 #include "userland/lib/movie.h"
 
@@ -6,6 +12,8 @@
 #define RING_RADIUS 2.2f
 #define CAMERA_DISTANCE 7.0f
 #define RADIANS_PER_KEY 0.08f
+#define MESH_RADIUS 1.6f
+#define MESH_RADIANS_PER_SECOND 0.4f
 
 enum {
     BALLS = 7,
@@ -29,6 +37,13 @@ static const struct sphere RING[BALLS] = {
 
 /* Of the latest frame. The spheres are in host memory, where the GPU reads them too. */
 static struct ray_scene scene;
+
+static struct {
+    struct dpvm_memory *hierarchy; /* NULL if there is no mesh */
+    struct dpvm_memory *vertices;
+    struct dpvm_memory *indices;
+    float lowest;
+} mesh;
 
 static struct vec3 on_circle(float radius, float angle, float height)
 {
@@ -76,6 +91,12 @@ static void prepare(const struct app *app, struct dpvm_kernel *kernel, const str
     scene.view =
         (struct ray_view){eye_of(frame), SPHERES, target->width, target->height, frame->samples};
 
+    /* The mirror and the balls would hide a mesh, so only the pearls stay. */
+    if (mesh.hierarchy) {
+        memmove(spheres->data, scene.spheres + SPHERES - PEARLS, PEARLS * sizeof(struct sphere));
+        scene.view.sphere_count = PEARLS;
+    }
+
     app_require(dpvm_set_push_constants(kernel, &scene.view, sizeof scene.view));
     app_require(dpvm_bind_buffer(app->commands, kernel, "Scene", spheres));
     app_require(dpvm_bind_buffer(app->commands, kernel, "Picture", &picture));
@@ -87,13 +108,67 @@ static uint32_t pixel(const struct frame *frame, unsigned x, unsigned y)
     return ray_pixel(&scene, x, y);
 }
 
+static struct dpvm_memory *upload_hierarchy(const struct app *app, const struct shape *shape)
+{
+    struct dpvm_triangles triangles = {
+        .size = sizeof triangles,
+        .triangle_count = shape->indices.count / 3,
+        .vertex_count = shape->vertices.count,
+        .stride = sizeof(struct vertex),
+        .vertices = shape->vertices.items,
+        .indices = shape->indices.items,
+    };
+    struct dpvm_memory *built =
+        app_allocate(app, dpvm_hierarchy_room(triangles.triangle_count), DPVM_HOST_MEMORY);
+    int64_t bytes = dpvm_build_hierarchy(&triangles, built->data, built->bytes);
+
+    app_require(bytes);
+    return app_move_to_gpu(app, built, bytes);
+}
+
+static void load_mesh(const struct app *app, const struct shape *shape)
+{
+    const struct vertex *vertices = shape->vertices.items;
+
+    for (size_t i = 0; i < shape->vertices.count; i++)
+        mesh.lowest = lesser(mesh.lowest, vertices[i].position.y);
+
+    mesh.hierarchy = upload_hierarchy(app, shape);
+    mesh.vertices = app_upload(app, vertices, shape->vertices.count * sizeof *vertices);
+    mesh.indices = app_upload(app, shape->indices.items, shape->indices.count * sizeof(uint32_t));
+}
+
+/* The mesh stands on the floor, unless it is so flat that it would sink out of the picture. */
+static void prepare_mesh(const struct app *app, struct dpvm_kernel *kernel,
+                         const struct frame *frame)
+{
+    float angle = MESH_RADIANS_PER_SECOND * frame->seconds;
+    float turn[2] = {cosf(angle), sinf(angle)};
+    float height = greater(-mesh.lowest * MESH_RADIUS, RAY_TARGET.y);
+
+    prepare(app, kernel, frame);
+    app_require(dpvm_set_uniform(kernel, "mesh_turn", turn, sizeof turn));
+    app_require(dpvm_set_float(kernel, "mesh_height", height));
+    app_require(dpvm_set_float(kernel, "mesh_radius", MESH_RADIUS));
+    app_require(dpvm_bind_buffer(app->commands, kernel, "hierarchy", mesh.hierarchy));
+    app_require(dpvm_bind_buffer(app->commands, kernel, "Vertices", mesh.vertices));
+    app_require(dpvm_bind_buffer(app->commands, kernel, "Indices", mesh.indices));
+}
+
 int main(int argc, char **argv)
 {
+    static const struct movie with_mesh = {
+        .kernel = "/kernels/gpuray_mesh.elf",
+        .load = load_mesh,
+        .prepare = prepare_mesh,
+    };
     static const struct movie movie = {
-        .usage = "usage: gpuray [OPTION]...\n"
-                 "Traces rays among moving spheres, with soft shadows and reflections.\n",
+        .usage = "usage: gpuray [OPTION]... [FILE.obj]\n"
+                 "Traces rays among moving spheres, with soft shadows and reflections.\n"
+                 "Given a Wavefront OBJ file, traces its mesh with the ray unit.\n",
         .kernel = "/kernels/gpuray.elf",
         .has_samples = true,
+        .with_mesh = &with_mesh,
         .prepare = prepare,
         .pixel = pixel,
     };

@@ -1,6 +1,12 @@
 // A ray tracer: polished spheres on a chequered floor, with soft shadows and reflections.
-// userland/lib/gpuray_model.h is the same in C.
-#version 450
+// userland/lib/gpuray_model.h is the same in C. With MESH defined, there is a mesh too.
+#version 460
+
+#ifdef MESH
+#extension GL_EXT_ray_query : require
+#extension GL_GOOGLE_include_directive : require
+#include "gpuray_mesh.glsl"
+#endif
 
 struct Sphere {
     vec3 centre;
@@ -103,6 +109,10 @@ vec3 lighting(vec3 point, vec3 normal)
             sun *= smoothstep(-1, 1, clearance / (middle * SUN_RADIUS));
         }
     }
+#ifdef MESH
+    if (sun > 0 && mesh_blocks(point, SUN, FAR))
+        sun = 0;
+#endif
     return SUNLIGHT * sun + SKYLIGHT * open_sky;
 }
 
@@ -117,6 +127,10 @@ vec3 trace(vec3 direction)
     for (int bounce = 0; bounce < BOUNCES; bounce++) {
         int nearest;
         float reach = cast_ray(origin, direction, nearest);
+#ifdef MESH
+        MeshHit hit = cast_at_mesh(origin, direction, reach);
+        reach = hit.reach;
+#endif
         if (reach >= FAR) {
             seen += share * sky(direction);
             break;
@@ -127,6 +141,11 @@ vec3 trace(vec3 direction)
         vec3 colour;
         float metal = 0;
         travelled += reach;
+#ifdef MESH
+        if (hit.triangle >= 0)
+            describe_mesh(hit, direction, normal, colour, metal);
+        else
+#endif
         if (nearest >= 0) {
             normal = normalize(point - spheres[nearest].centre);
             colour = spheres[nearest].colour;

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum {
@@ -39,6 +40,24 @@ struct app app_open(void)
 struct dpvm_memory *app_allocate(const struct app *app, uint64_t bytes, uint32_t flags)
 {
     return require_pointer(dpvm_allocate(app->gpu, bytes, flags));
+}
+
+struct dpvm_memory *app_move_to_gpu(const struct app *app, struct dpvm_memory *host, size_t bytes)
+{
+    struct dpvm_memory *memory = app_allocate(app, bytes, DPVM_GPU_MEMORY);
+
+    dpvm_cmd_copy(app->commands, memory->address, host->address, bytes);
+    app_run(app);
+    app_require(dpvm_free(host));
+    return memory;
+}
+
+struct dpvm_memory *app_upload(const struct app *app, const void *contents, size_t bytes)
+{
+    struct dpvm_memory *host = app_allocate(app, bytes, DPVM_HOST_MEMORY);
+
+    memcpy(host->data, contents, bytes);
+    return app_move_to_gpu(app, host, bytes);
 }
 
 struct dpvm_kernel *app_load(const struct app *app, const char *path)

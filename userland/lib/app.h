@@ -19,6 +19,10 @@ void app_require(int status);
 
 struct dpvm_memory *app_allocate(const struct app *app, uint64_t bytes, uint32_t flags);
 
+/* Both return a copy in GPU memory, and run the commands. The first frees the host memory. */
+struct dpvm_memory *app_move_to_gpu(const struct app *app, struct dpvm_memory *host, size_t bytes);
+struct dpvm_memory *app_upload(const struct app *app, const void *contents, size_t bytes);
+
 /* An ELF file, or SPIR-V, which libdpvm compiles on the spot. */
 struct dpvm_kernel *app_load(const struct app *app, const char *path);
 

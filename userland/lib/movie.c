@@ -1,4 +1,4 @@
-/* A moving picture that one kernel draws. */
+/* A moving picture that the GPU draws. */
 #include "userland/lib/movie.h"
 
 #include <err.h>
@@ -31,6 +31,7 @@ enum {
 struct player {
     const struct movie *movie;
     const char *kernel_path;
+    const char *mesh_path;
     unsigned width;
     unsigned height;
     unsigned frames; /* 0 to go on until a key ends it */
@@ -47,12 +48,15 @@ static _Noreturn void help(const struct movie *movie)
     printf("%s\n"
            "  --size WxH     in pixels (%dx%d; %dx%d on the software device)\n"
            "  --frames N     draw N frames with no overlay, and end\n"
-           "  --time T       start T seconds into the animation (0)\n"
-           "  --check        compare a sample of the last frame with the CPU's version\n",
+           "  --time T       start T seconds into the animation (0)\n",
            movie->usage, WIDTH, HEIGHT, SOFTWARE_WIDTH, SOFTWARE_HEIGHT);
+    if (movie->pixel)
+        puts("  --check        compare a sample of the last frame with the CPU's version");
+    if (movie->with_mesh)
+        puts("  --mesh         show a mesh even with no file: a knot");
     if (movie->has_samples)
         puts("  --samples N    smooth the edges with NxN rays for each pixel (1)");
-    if (!movie->kernel_is_argument)
+    if (movie->kernel && !movie->kernel_is_argument)
         printf("  --kernel FILE  run this ELF or SPIR-V file in place of %s\n", movie->kernel);
     exit(tool_finish(0));
 }
@@ -67,14 +71,36 @@ static float parse_time(const char *text)
     return seconds;
 }
 
+/* What follows the options: a kernel or a mesh, for those movies that take one. */
+static void parse_arguments(struct player *player, char **rest, bool wants_mesh)
+{
+    if (player->movie->with_mesh && (wants_mesh || *rest))
+        player->movie = player->movie->with_mesh;
+
+    if (*rest && player->movie->load)
+        player->mesh_path = *rest++;
+    else if (*rest && player->movie->kernel_is_argument)
+        player->kernel_path = *rest++;
+    app_refuse_arguments(rest);
+
+    if (!player->kernel_path)
+        player->kernel_path = player->movie->kernel;
+}
+
 static void parse_options(struct player *player, int argc, char **argv)
 {
     static const struct option options[] = {
-        {"size", required_argument, NULL, 's'},    {"frames", required_argument, NULL, 'f'},
-        {"time", required_argument, NULL, 't'},    {"check", no_argument, NULL, 'c'},
-        {"samples", required_argument, NULL, 'n'}, {"kernel", required_argument, NULL, 'k'},
-        {"help", no_argument, NULL, 'h'},          {0},
+        {"size", required_argument, NULL, 's'},
+        {"frames", required_argument, NULL, 'f'},
+        {"time", required_argument, NULL, 't'},
+        {"check", no_argument, NULL, 'c'},
+        {"samples", required_argument, NULL, 'n'},
+        {"kernel", required_argument, NULL, 'k'},
+        {"mesh", no_argument, NULL, 'm'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
+    bool wants_mesh = false;
 
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         if (option == 's')
@@ -88,23 +114,27 @@ static void parse_options(struct player *player, int argc, char **argv)
         else if (option == 'n' && player->movie->has_samples)
             player->frame.samples = app_number("--samples", optarg, MOST_SAMPLES);
         else if (option == 'n')
-            errx(2, "there is no --samples: the shader decides how to smooth its edges");
-        else if (option == 'k')
+            errx(2, "there is no --samples: only qjulia and gpuray can smooth their edges");
+        else if (option == 'k' && player->movie->kernel)
             player->kernel_path = optarg;
+        else if (option == 'm' && player->movie->with_mesh)
+            wants_mesh = true;
+        else if (option == 'k' || option == 'm')
+            errx(2, "there is no %s here", option == 'k' ? "--kernel" : "--mesh");
         else if (option == 'h')
             help(player->movie);
         else
             app_suggest_help();
     }
 
-    if (player->movie->kernel_is_argument && optind < argc)
-        player->kernel_path = argv[optind++];
-    app_refuse_arguments(argv + optind);
+    parse_arguments(player, argv + optind, wants_mesh);
+    if (player->check && !player->movie->pixel)
+        errx(2, "there is no --check for a mesh: the CPU has no version of it");
     if (player->check && !player->frames)
         player->frames = 1;
 }
 
-static void pack_frame(const struct player *player)
+static void pack_launch(const struct player *player)
 {
     const struct dpvm_surface *target = &player->frame.target;
     struct dpvm_commands *commands = player->app.commands;
@@ -115,6 +145,24 @@ static void pack_frame(const struct player *player)
     dpvm_cmd_launch_grid(commands, (target->width + group[0] - 1) / group[0],
                          (target->height + group[1] - 1) / group[1], 1);
     dpvm_cmd_flush_out_cache(commands);
+}
+
+static void pack_frame(const struct player *player)
+{
+    if (player->kernel)
+        pack_launch(player);
+    else
+        player->movie->pack(&player->app, &player->frame);
+}
+
+static void load_mesh(const struct player *player)
+{
+    struct shape shape = shape_load(player->mesh_path);
+
+    printf("%s: %zu triangles, %zu vertices\n", player->mesh_path ? player->mesh_path : "a knot",
+           shape.indices.count / 3, shape.vertices.count);
+    player->movie->load(&player->app, &shape);
+    shape_free(&shape);
 }
 
 /* Draws one pixel, unseen, so that the device compiles the kernel before the clock starts. */
@@ -225,11 +273,14 @@ static void report(struct player *player)
 
 int movie_main(const struct movie *movie, int argc, char **argv)
 {
-    struct player player = {.movie = movie, .kernel_path = movie->kernel, .frame.samples = 1};
+    struct player player = {.movie = movie, .frame.samples = 1};
 
     parse_options(&player, argc, argv);
     player.app = app_open();
-    player.kernel = app_load(&player.app, player.kernel_path);
+    if (player.kernel_path)
+        player.kernel = app_load(&player.app, player.kernel_path);
+    if (player.movie->load)
+        load_mesh(&player);
     warm_up(&player);
     if (!player.width) {
         player.width = player.app.is_software ? SOFTWARE_WIDTH : WIDTH;

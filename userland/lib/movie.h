@@ -1,7 +1,8 @@
-/* A moving picture that one kernel draws: its options, keys, timing, counters and check. */
+/* A moving picture that the GPU draws: its options, keys, timing, counters and check. */
 #pragma once
 
 #include "userland/lib/app.h"
+#include "userland/lib/shape.h"
 
 struct frame {
     struct dpvm_surface target;
@@ -13,15 +14,22 @@ struct frame {
 };
 
 struct movie {
-    const char *usage; /* what comes before the options in --help */
-    const char *kernel;
+    const char *usage;       /* what comes before the options in --help */
+    const char *kernel;      /* NULL if it has `pack` instead */
     bool kernel_is_argument; /* and not the option --kernel */
     bool has_samples;
+    const struct movie *with_mesh; /* what plays instead, given --mesh or a file */
+
+    /* If it shows a mesh, which an argument can name: copies that to the GPU. */
+    void (*load)(const struct app *app, const struct shape *shape);
+
+    /* Packs all the commands of a frame. */
+    void (*pack)(const struct app *app, const struct frame *frame);
 
     /* Sets the uniforms, and packs the commands that bind the kernel's resources. */
     void (*prepare)(const struct app *app, struct dpvm_kernel *kernel, const struct frame *frame);
 
-    /* What the CPU makes of one pixel, as 0x00RRGGBB. */
+    /* What the CPU makes of one pixel, as 0x00RRGGBB. Without it there is no --check. */
     uint32_t (*pixel)(const struct frame *frame, unsigned x, unsigned y);
 };
 

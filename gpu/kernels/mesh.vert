@@ -1,0 +1,33 @@
+// Turns a model about its middle, and projects it for an eye on the z axis.
+#version 450
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec2 place;
+layout(location = 3) in vec3 colour;
+
+layout(location = 0) out vec3 turned_normal;
+layout(location = 1) out vec2 picture_place;
+layout(location = 2) out vec3 tint;
+
+layout(binding = 0) uniform View {
+    mat3 turn;
+    vec2 zoom; // the focal length, in halves of the picture's width and height
+    float eye; // its distance from the middle
+    float reach; // nothing is farther than this from the middle
+};
+
+void main()
+{
+    vec3 point = turn * position;
+    float away = eye - point.z;
+    float near = eye - reach;
+    float far = eye + reach;
+
+    // The clipper divides by w. Then y runs down, and z from 0 at `near` to 1 at `far`.
+    gl_Position = vec4(zoom * vec2(point.x, -point.y), (away - near) * far / (far - near), away);
+
+    turned_normal = turn * normal;
+    picture_place = vec2(place.x, 1 - place.y); // a surface's first row is its top
+    tint = colour;
+}
