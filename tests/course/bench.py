@@ -104,7 +104,7 @@ class Bench:
 
     def translate(self, source):
         """Assembles or compiles a kernel. Returns its ELF file, and what went wrong."""
-        kernel = self.scratch / f"{source.stem}.elf"
+        kernel = self.scratch / f"{source.name}.elf"
         verb = "as" if source.suffix == ".s" else "cc"
         return kernel, self.tool(self.gaston, verb, source, "-o", kernel)
 

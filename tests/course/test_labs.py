@@ -10,6 +10,7 @@ FIRST_ADVICE = {
     1: "int 0x10", 2: "0xcf8", 3: "write all ones", 4: "no write to RESET", 5: "RING_BASE_LO",
     6: "IRQ_ENABLE", 7: "gpuinfo printed", 8: "elements are wrong", 9: "must exit",
     10: "absdiff.u", 11: "the limit is registers", 12: "Neighbouring lanes", 13: "take turns",
+    14: "y runs down",
 }
 
 
@@ -46,6 +47,11 @@ def test_the_solution_passes(number, tmp_path):
     (6, "ring.c", "    gpu_wake(gpu);", "", "call gpu_wake"),
     (8, "saxpy.s", "(beyond) exit", "", "out of bounds"),
     (12, "transpose.comp", "(TILE + 1) +", "TILE +", "accesses to it"),
+    (14, "fence.vert", "depth, away);", "depth, away) / away;", "Leave the division"),
+    (14, "fence.vert", "(away - NEAR) * FAR / (FAR - NEAR)", "0.5 * away", "grow with the distance"),
+    (14, "fence.vert", "(away - NEAR) * FAR", "(away - NEAR / 2) * FAR", "0 at NEAR"),
+    (14, "fence.frag", "texture(picture, place)", "textureLod(picture, place, 0)", "mip level"),
+    (14, "fence.frag", "discard;", "texel = vec4(0);", "stores its depth"),
 ])
 def test_a_mistake_earns_part_of_the_marks(number, name, right, wrong, advice, tmp_path):
     texts = LABS[number].solution()
