@@ -12,7 +12,7 @@
 #define RING_RADIUS 2.2f
 #define CAMERA_DISTANCE 7.0f
 #define RADIANS_PER_KEY 0.08f
-#define MESH_RADIUS 1.6f
+#define MESH_RADIUS 1.5f
 #define MESH_RADIANS_PER_SECOND 0.4f
 
 enum {
@@ -138,7 +138,7 @@ static void load_mesh(const struct app *app, const struct shape *shape)
     mesh.indices = app_upload(app, shape->indices.items, shape->indices.count * sizeof(uint32_t));
 }
 
-/* The mesh stands on the floor, unless it is so flat that it would sink out of the picture. */
+/* The mesh stands on the floor, but a flat one floats where the camera looks. */
 static void prepare_mesh(const struct app *app, struct dpvm_kernel *kernel,
                          const struct frame *frame)
 {

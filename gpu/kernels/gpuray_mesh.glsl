@@ -66,19 +66,25 @@ bool mesh_blocks(vec3 origin, vec3 direction, float reach)
 void describe_mesh(MeshHit hit, vec3 direction, out vec3 normal, out vec3 colour, out float metal)
 {
     vec3 weights = vec3(1 - hit.weights.x - hit.weights.y, hit.weights);
+    vec3 points[3];
 
     normal = vec3(0);
     colour = vec3(0);
     for (int i = 0; i < 3; i++) {
         Vertex corner = vertices[indices[3 * hit.triangle + i]];
 
+        points[i] = vec3(corner.position[0], corner.position[1], corner.position[2]);
         normal += weights[i] * vec3(corner.normal[0], corner.normal[1], corner.normal[2]);
         colour += weights[i] * unpackUnorm4x8(corner.colour).bgr;
     }
 
-    // Either side may be the one that is seen.
-    normal = normalize(turned(normal));
-    normal = faceforward(normal, direction, normal);
+    // Either side may be the one that is seen. Near the outline, the smooth normal can point away
+    // from the ray, and then the triangle's own must do.
+    vec3 facing = turned(cross(points[1] - points[0], points[2] - points[0]));
+    float side = dot(facing, direction) < 0 ? 1 : -1;
+
+    normal = turned(normal);
+    normal = normalize(side * (side * dot(normal, direction) < 0 ? normal : facing));
     colour *= colour * MESH_SHADE; // undoes the gamma
     metal = MESH_METAL;
 }

@@ -1,6 +1,5 @@
 """matmul, fft, qjulia, gpuray and toy, in the booted system and under --strict."""
 
-import itertools
 import re
 import subprocess
 import time
@@ -49,15 +48,7 @@ def machine(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def shell(machine):
-    """Runs a line, and returns its status and what it printed."""
-    numbers = itertools.count()
-
-    def execute(line):
-        mark = f"end{next(numbers)}"
-        machine.send(f"{line}; echo {mark} $?\n")
-        found = machine.expect(rf"(?s)(.*?){mark} (\d+)\r?\n")
-        return int(found[2]), found[1]
-    return execute
+    return machine.execute
 
 
 def counter(output, name):

@@ -153,6 +153,12 @@ class Machine:
 
     # QEMU
 
+    def execute(self, line):
+        """Runs a line in the guest's shell, and returns its status and what it printed."""
+        self.send(f"{line}; echo ended with $?\n")
+        found = self.expect(r"(?s)(.*?)ended with (\d+)\r?\n")
+        return int(found[2]), found[1]
+
     def qmp(self, name, /, **arguments):
         def connect():
             assert self.process.poll() is None, self.errors.text

@@ -75,14 +75,15 @@ static void add_section(struct shape *shape, const struct tube *tube, unsigned s
     struct vec3 lapping = vec3_scale(vec3_cross(tube->axes[2], middle), tube->laps);
     struct vec3 diving = swing(tube->axes[2], vec3_scale(outward, -1), tube->dives * angle);
     struct vec3 heading = vec3_along(lapping, diving, tube->dives * tube->dough);
-    struct vec3 across = vec3_normalize(vec3_cross(crust, heading));
+    struct vec3 flank = vec3_normalize(vec3_cross(heading, tube->axes[2]));
+    struct vec3 across = vec3_normalize(vec3_cross(flank, heading));
 
     for (unsigned side = 0; side <= tube->sides; side++) {
         float around = TURN * (side % tube->sides) / tube->sides;
         struct vec3 offset =
-            swing(vec3_scale(crust, tube->thickness), vec3_scale(across, tube->width), around);
+            swing(vec3_scale(flank, tube->thickness), vec3_scale(across, tube->width), around);
         struct vec3 normal =
-            swing(vec3_scale(crust, tube->width), vec3_scale(across, tube->thickness), around);
+            swing(vec3_scale(flank, tube->width), vec3_scale(across, tube->thickness), around);
         struct vertex vertex = {
             .position = vec3_add(middle, offset),
             .normal = vec3_normalize(normal),
@@ -96,7 +97,7 @@ static void add_section(struct shape *shape, const struct tube *tube, unsigned s
 
 static struct shape make_tube(const struct tube *tube)
 {
-    struct shape shape = {0};
+    struct shape shape = {.is_solid = true};
     uint32_t section = tube->sides + 1;
 
     for (unsigned segment = 0; segment <= tube->segments; segment++)

@@ -17,6 +17,7 @@ struct vertex {
 struct shape {
     struct dpvm_list vertices; /* of struct vertex */
     struct dpvm_list indices;  /* of uint32_t, three for each triangle */
+    bool is_solid;             /* it is known to be closed, so no back face can be seen */
 };
 
 /*

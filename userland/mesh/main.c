@@ -20,6 +20,7 @@
 struct part {
     struct dpvm_memory *vertices;
     struct dpvm_memory *indices;
+    bool is_solid;
 };
 
 /* In the order of mesh.vert's locations. */
@@ -48,6 +49,7 @@ static struct part upload_part(const struct app *app, const struct shape *shape)
     return (struct part){
         app_upload(app, shape->vertices.items, shape->vertices.count * sizeof(struct vertex)),
         app_upload(app, shape->indices.items, shape->indices.count * sizeof(uint32_t)),
+        shape->is_solid,
     };
 }
 
@@ -131,14 +133,14 @@ static void set_blend(struct dpvm_commands *commands, uint32_t source, uint32_t 
     dpvm_cmd_set_blend(commands, 0, source, target, DPVM_BLEND_ADD, source, target, DPVM_BLEND_ADD);
 }
 
-/* Nothing is culled, because a file's model may be open, or inside out. */
+/* A file's model may be open, or inside out, so none of it is culled. */
 static void draw_model(struct dpvm_commands *commands)
 {
     dpvm_bind_stages(commands, scene.vertex, NULL, scene.paint);
     texture_bind(commands, scene.paint, "picture", scene.texture);
     dpvm_cmd_set_cond_out_mask(commands, true);
     set_blend(commands, DPVM_FACTOR_ONE, DPVM_FACTOR_ZERO);
-    draw_part(commands, &scene.model, DPVM_CULL_NONE);
+    draw_part(commands, &scene.model, scene.model.is_solid ? DPVM_CULL_BACK : DPVM_CULL_NONE);
 }
 
 /* Glass comes last, back faces first. The model can hide it, but it stores no depth of its own. */
