@@ -1,5 +1,4 @@
-/* Segments. Long mode keeps them only to tell ring 0 from ring 3, and to find the kernel's stacks.
- */
+/* Segments. Long mode keeps them only to tell ring 0 from ring 3, and to find kernel stacks. */
 #include "kernel/cpu.h"
 
 #include "kernel/x86.h"

@@ -33,8 +33,7 @@ struct scene {
 /* The CPU and the GPU know a member of the scene by different addresses. */
 #define GPU_ADDRESS(buffer, member) ((buffer)->address + offsetof(struct scene, member))
 
-/* The file's default constants are the picture's c, view and iterations. We only copy their bits.
- */
+/* The file's default constants are the picture's c, view and iterations. To us they are bits. */
 static void upload(struct scene *scene, const struct dpvm_elf *elf)
 {
     memcpy(scene->program, elf->program, elf->program_bytes);

@@ -1,5 +1,4 @@
-/* PCI through the two configuration ports. The firmware has numbered the buses and placed the BARs.
- */
+/* PCI through the two configuration ports. Firmware has numbered the buses and placed the BARs. */
 #include "kernel/pci.h"
 
 #include "kernel/log.h"
@@ -40,8 +39,7 @@
 struct pci_device pci_devices[MAX_DEVICES];
 unsigned pci_device_count;
 
-/* Names a 32-bit register to the host bridge, and returns the port where the wanted byte appears.
- */
+/* Names a 32-bit register to the host bridge, and returns the port with the wanted byte. */
 static uint16_t config_port(const struct pci_device *device, unsigned offset)
 {
     outl(CONFIG_ADDRESS, CONFIG_ENABLE | device->bus << 16 | device->slot << 11 |

@@ -58,8 +58,7 @@ static const struct fixed_table *find_fixed_table(void)
     return NULL;
 }
 
-/* The DSDT is a program. In it, look for: the name _S5_, a package, its length and count, a value.
- */
+/* The DSDT is a program. Look for the name _S5_, a package, its length and count, a value. */
 static int find_off_state(const struct table *definitions)
 {
     const uint8_t *code = (const uint8_t *)definitions;

@@ -47,8 +47,7 @@ struct dpvm_event {
     const struct dpvm_fault *fault;
 };
 
-/* Called from several threads at once, at times with the device's lock held: it must not call back.
- */
+/* Called from many threads at once, at times under the device's lock: it must not call back. */
 struct dpvm_observer {
     void *self;
     void (*observe)(void *self, const struct dpvm_event *event);

@@ -1,5 +1,4 @@
-/* A quick fingerprint of memory, to notice that it has changed. It is no defence against a forger.
- */
+/* A quick fingerprint of memory, to notice that it has changed. A forger could defeat it. */
 #pragma once
 
 #include <stddef.h>

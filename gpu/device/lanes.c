@@ -1,5 +1,4 @@
-/* The register-to-register instructions that alu.def cannot express: they see more than one word.
- */
+/* The register-to-register instructions that alu.def cannot express: they see several words. */
 #include "gpu/device/format.h"
 #include "gpu/device/numbers.h"
 #include "gpu/device/stage.h"

@@ -1,5 +1,4 @@
-/* The instructions that reach memory: finds their operands, and calls the unit that does the work.
- */
+/* The instructions that reach memory: finds their operands, and calls the right unit. */
 #include "gpu/device/access.h"
 #include "gpu/device/texture.h"
 #include "gpu/device/warp.h"

@@ -1,5 +1,4 @@
-/* The memory controller. It has no TLB: a change to the page tables counts from the next command.
- */
+/* The memory controller. It has no TLB: a page table's change counts from the next command. */
 #include "gpu/device/memory.h"
 
 #include "gpu/device/state.h"

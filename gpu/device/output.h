@@ -1,5 +1,4 @@
-/* The conditional unit and the output unit, which stand before and after a program over a domain.
- */
+/* The conditional unit and the output unit, which come before and after a program over a domain. */
 #pragma once
 
 #include "gpu/device/distributor.h"

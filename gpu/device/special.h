@@ -57,8 +57,7 @@ static inline float dpvm_log2(float x)
 
 #define DPVM_TURN 6.283185307179586 /* radians */
 
-/* The sine of an angle given in turns. Doubles keep enough bits when the whole turns are removed.
- */
+/* The sine of an angle in turns. Doubles keep enough bits when the whole turns are removed. */
 static inline float dpvm_sin_turns(double turns)
 {
     double part = turns - ((turns + 0x1.8p52) - 0x1.8p52);

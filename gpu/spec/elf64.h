@@ -1,5 +1,4 @@
-/* The parts of the ELF64 standard that a kernel's file uses. A freestanding build has no <elf.h>.
- */
+/* The parts of ELF64 that a kernel's file uses. A freestanding build has no <elf.h>. */
 #pragma once
 
 #include <stdint.h>

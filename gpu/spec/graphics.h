@@ -1,5 +1,4 @@
-/* The numbers that the graphics commands take. Where Vulkan has the same choice, they are its own.
- */
+/* The numbers that the graphics commands take. They are Vulkan's, where it has them. */
 #pragma once
 
 enum dpvm_stage {

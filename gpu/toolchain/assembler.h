@@ -14,8 +14,7 @@ struct dpvm_source {
     const char *text;
     size_t bytes;
 
-    /* Returns an included file in memory from malloc, or NULL with errno set. May itself be NULL.
-     */
+    /* Returns an included file, from malloc, or NULL with errno set. May itself be NULL. */
     char *(*read_file)(void *context, const char *path, size_t *bytes);
     void *context;
 

@@ -38,8 +38,7 @@ void link_release(struct link *link);
 /* Takes over a descriptor, and closes the one before it. */
 void link_set_interrupt(struct link *link, int descriptor);
 
-/* Each answers on link->socket until the other end leaves (NULL), or says how it broke the rules.
- */
+/* Each answers on link->socket until the other end leaves (NULL), or says which rule it broke. */
 const char *proxy_serve(struct link *link);
 const char *vfio_user_serve(struct link *link);
 

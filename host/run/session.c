@@ -211,8 +211,7 @@ static void on_unplugged(struct session *session)
     }
 }
 
-/* Piped input would be gone before the guest listened, so it waits. A person can see when to type.
- */
+/* Piped input waits for the guest to listen, or it would be lost. A typist can see when. */
 static bool wants_input(const struct session *session)
 {
     const struct console *console = &session->machine->console;

@@ -1,5 +1,4 @@
-/* The hardware's tables as one JSON object. Keys may be added; any other change raises "version".
- */
+/* The hardware's tables as JSON. Keys may be added; any other change raises "version". */
 #include <json-c/json.h>
 #include <stdio.h>
 

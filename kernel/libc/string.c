@@ -1,5 +1,4 @@
-/* Memory and string functions. An emulator pays for each repetition, so copies go 8 bytes a time.
- */
+/* Memory and string functions. An emulator pays for each step, so copies go by 8 bytes. */
 #include <stdint.h>
 #include <string.h>
 

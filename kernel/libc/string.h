@@ -1,5 +1,4 @@
-/* The part of <string.h> that the kernel has. Code shared with the host includes it by that name.
- */
+/* The part of <string.h> that the kernel has. Code shared with the host uses that name. */
 #pragma once
 
 #include <stddef.h>

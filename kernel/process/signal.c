@@ -1,5 +1,4 @@
-/* Signals, and faults in ring 3. There are no handlers: a signal ends a process, or does nothing.
- */
+/* Signals, and faults in ring 3. With no handlers, a signal ends a process, or does nothing. */
 #include <asm/signal.h>
 
 #include "kernel/log.h"
