@@ -35,6 +35,15 @@ static void widen(const struct dpvm_format_info *format, struct dpvm_row *row)
     }
 }
 
+/* Positive floats sort as their bits do, and gcc makes less work of comparing those. */
+static inline uint32_t to_unorm(float value, uint32_t top)
+{
+    uint32_t bits = dpvm_bits_of(value) & (value > 0 ? UINT32_MAX : 0);
+    uint32_t one = dpvm_bits_of(1);
+
+    return dpvm_round_small(dpvm_float_of(bits < one ? bits : one) * (float)top);
+}
+
 static int32_t to_snorm(float value, int32_t top)
 {
     return __builtin_isnan(value) ? 0 : dpvm_round_small(dpvm_clamp(value, -1, 1) * (float)top);
@@ -49,7 +58,7 @@ static void narrow(const struct dpvm_format_info *format, struct dpvm_row *row)
 
     switch (format->encoding) {
     case DPVM_UNORM:
-        IN_EVERY_LANE(word->i = dpvm_round_small(dpvm_clamp(word->f, 0, 1) * (float)unsigned_top));
+        IN_EVERY_LANE(word->i = to_unorm(word->f, unsigned_top));
         break;
     case DPVM_SNORM:
         IN_EVERY_LANE(word->i = to_snorm(word->f, top));
@@ -87,10 +96,32 @@ void dpvm_format_decode(const struct dpvm_format_info *format,
     }
 }
 
+/* The usual format of a picture, without storing each step. */
+static void encode_bytes(const struct dpvm_format_info *format,
+                         const struct dpvm_row *restrict channels, struct dpvm_row *restrict words)
+{
+    uint32_t positions[DPVM_COMPONENTS];
+
+    for (int c = 0; c < DPVM_COMPONENTS; c++)
+        positions[c] = dpvm_channel_position(format, c);
+
+    FOR_ALL_LANES (lane) {
+        uint32_t word = 0;
+        for (int c = 0; c < DPVM_COMPONENTS; c++)
+            word |= to_unorm(channels[c].lane[lane].f, UINT8_MAX) << positions[c];
+        words->lane[lane].u = word;
+    }
+}
+
 void dpvm_format_encode(const struct dpvm_format_info *format,
                         const struct dpvm_row *restrict channels, struct dpvm_row *restrict words)
 {
     uint32_t mask = dpvm_low_bits(format->bits);
+
+    if (dpvm_format_is_four_bytes(format)) {
+        encode_bytes(format, channels, words);
+        return;
+    }
 
     for (uint32_t i = 0; i * sizeof(uint32_t) < format->bytes; i++)
         words[i] = dpvm_zero_row;

@@ -29,3 +29,9 @@ static inline bool dpvm_format_is_integer(const struct dpvm_format_info *format)
 {
     return format->encoding == DPVM_UINT || format->encoding == DPVM_SINT;
 }
+
+/* RGBA8 or BGRA8. */
+static inline bool dpvm_format_is_four_bytes(const struct dpvm_format_info *format)
+{
+    return format->encoding == DPVM_UNORM && format->bits == 8 && format->channels == 4;
+}

@@ -55,24 +55,45 @@ static void wrap(struct span *restrict span, uint32_t side, const struct dpvm_ro
     }
 }
 
+/* NaN gives 0, and the rest is held within 2^30 of that. gcc does this best in integers. */
+static inline float hold_position(float position)
+{
+    const int32_t limit = (int32_t)dpvm_bits_of(0x1p30F);
+    int32_t magnitude = (int32_t)dpvm_bits_of(position) & DPVM_FLOAT_MAGNITUDE;
+    uint32_t sign = dpvm_bits_of(position) ^ magnitude;
+    uint32_t is_number = magnitude <= DPVM_FLOAT_INFINITY ? UINT32_MAX : 0;
+
+    return dpvm_float_of((sign | (magnitude < limit ? magnitude : limit)) & is_number);
+}
+
 static void find_span(struct span *restrict span, const struct dpvm_row *restrict coordinate,
                       uint32_t side, const struct dpvm_row *restrict level, float shift)
 {
     FOR_ALL_LANES (lane) {
         float scaled = coordinate->lane[lane].f * (float)side_at(side, level->lane[lane].u) - shift;
-        span->fraction.lane[lane].f =
-            dpvm_clamp(__builtin_isnan(scaled) ? 0 : scaled, -0x1p30F, 0x1p30F);
-    }
-
-    /* As one loop with the above, gcc would not vectorise it. */
-    FOR_ALL_LANES (lane) {
-        float position = span->fraction.lane[lane].f;
+        float position = hold_position(scaled);
         int32_t whole = (int32_t)position - ((float)(int32_t)position > position);
 
         span->ends[0].lane[lane].i = whole;
         span->ends[1].lane[lane].i = whole + 1;
         span->fraction.lane[lane].f = position - (float)whole;
     }
+}
+
+/* Where each lane's level starts. Mostly the whole warp is on one. */
+static void find_starts(struct dpvm_row *restrict start, const struct dpvm_view *restrict view,
+                        const struct dpvm_row *restrict level)
+{
+    uint32_t first = level->lane[0].u;
+    uint32_t differences = 0;
+
+    for (int lane = 0; lane < DPVM_LANES; lane++) {
+        start->lane[lane].u = view->level_starts[first];
+        differences |= level->lane[lane].u ^ first;
+    }
+    if (differences)
+        FOR_ALL_LANES (lane)
+            start->lane[lane].u = view->level_starts[level->lane[lane].i];
 }
 
 /* Turns columns and rows into their shares of an index. `tiling` is a constant, once inlined. */
@@ -85,8 +106,7 @@ index_square(struct texel_square *restrict square, const struct dpvm_view *restr
     uint32_t first_pitch = view->surface.pitch;
     struct dpvm_row start;
 
-    FOR_ALL_LANES (lane)
-        start.lane[lane].u = view->level_starts[level->lane[lane].i];
+    find_starts(&start, view, level);
 
     FOR_ALL_LANES (lane) {
         uint32_t least_pitch = (side_at(width, level->lane[lane].u) + step - 1) / step * step;
@@ -165,14 +185,18 @@ static void filter_any(const struct dpvm_view *view, const struct texel_square *
     }
 }
 
-/* For every byte, these two products round just as a division by 255 does. */
 static inline float byte_at(const struct dpvm_row *words, int lane, uint32_t position)
 {
-    int32_t byte = words->lane[lane].u >> position & UINT8_MAX;
-    return (float)byte * 3 * (1.0F / (3 * UINT8_MAX));
+    return (float)(int32_t)(words->lane[lane].u >> position & UINT8_MAX);
 }
 
-/* As filter_any, for the usual texture, four bytes to an element, without storing each step. */
+/* For every whole byte, these two products round just as a division by 255 does. */
+static inline float normalise(float byte)
+{
+    return byte * 3 * (1.0F / (3 * UINT8_MAX));
+}
+
+/* As filter_any, for the usual texture, four bytes to an element. It mixes, and then scales. */
 static void filter_bytes(const struct dpvm_view *view, const struct texel_square *restrict square,
                          struct dpvm_row *restrict channels)
 {
@@ -187,10 +211,10 @@ static void filter_bytes(const struct dpvm_view *view, const struct texel_square
         uint32_t position = dpvm_channel_position(view->format, c);
 
         FOR_ALL_LANES (lane)
-            channels[c].lane[lane].f = mix_corners(
+            channels[c].lane[lane].f = normalise(mix_corners(
                 byte_at(&words[HERE], lane, position), byte_at(&words[RIGHT], lane, position),
                 byte_at(&words[BELOW], lane, position),
-                byte_at(&words[BELOW_RIGHT], lane, position), square, lane);
+                byte_at(&words[BELOW_RIGHT], lane, position), square, lane));
     }
 }
 
@@ -222,7 +246,7 @@ static void sample_level(const struct dpvm_view *view, const struct dpvm_row *u,
         gather_four(view, &square, channels);
     else if (!blends)
         read_corner(view, &square, HERE, channels);
-    else if (format->encoding == DPVM_UNORM && format->bits == 8 && format->channels == 4)
+    else if (dpvm_format_is_four_bytes(format))
         filter_bytes(view, &square, channels);
     else
         filter_any(view, &square, channels);
