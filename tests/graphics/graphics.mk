@@ -25,10 +25,6 @@ $(BUILD)/tests/scenes/%.spv: tests/graphics/shaders/%
 	@mkdir -p $(@D)
 	$(call say,SPIR-V,$<) glslangValidator --quiet -V $< -o $@
 
-# What early_fragment_tests says of a shader that discards, our device takes as a command.
-$(BUILD)/tests/scenes/early_holes.frag.elf: $(BUILD)/tests/scenes/holes.frag.elf
-	@cp $< $@
-
 .PHONY: scene-programs
 scene-programs: $(PAINTERS) $(foreach kind,elf spv,$(SCENE_SHADERS:%=$(BUILD)/tests/scenes/%.$(kind)))
 test-programs: scene-programs

@@ -125,7 +125,6 @@ static void set_state(const struct scene_draw *draw, uint32_t output_count)
     dpvm_cmd_set_culling(commands, draw->culled_faces, draw->front);
     dpvm_cmd_set_cond_test(commands, draw->depth_test);
     dpvm_cmd_set_cond_out_mask(commands, draw->writes_depth);
-    dpvm_cmd_set_cond_loc(commands, draw->tests_early);
 
     for (uint32_t i = 0; i < output_count; i++)
         dpvm_cmd_set_blend(commands, i, draw->colour.source, draw->colour.target, draw->colour.op,

@@ -87,7 +87,6 @@ struct scene_draw {
 
     uint32_t depth_test;
     uint32_t writes_depth;
-    uint32_t tests_early; /* for set_cond_loc. In Vulkan the shader says so. */
     struct scene_equation colour;
     struct scene_equation alpha;
     float blend_constant[4];

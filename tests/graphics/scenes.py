@@ -154,12 +154,12 @@ case("fragment depth",
      {"shaders": PLAIN})
 
 case("discard", [Draw("plain.vert holes.frag", soup(19, 40), depth_test=s.LESS)],
-     {"shaders": PLAIN}, {"tests_early": True})
+     {"shaders": PLAIN}, {"shaders": "plain.vert early_holes.frag"})
 
 case("early tests",
-     [Draw("plain.vert early_holes.frag", soup(19, 40), depth_test=s.LESS, tests_early=True),
+     [Draw("plain.vert early_holes.frag", soup(19, 40), depth_test=s.LESS),
       Draw("plain.vert holes.frag", soup(20, 20, depths=(0, 0.5)), depth_test=s.LESS)],
-     {"tests_early": False}, {"tests_early": True})
+     {"shaders": "plain.vert holes.frag"}, {"shaders": "plain.vert early_holes.frag"})
 
 # Blending
 

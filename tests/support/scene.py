@@ -101,7 +101,6 @@ class Draw:
 
     depth_test: int = ALWAYS
     writes_depth: bool = True
-    tests_early: bool = False
     colour: tuple[int, int, int] = ONE, ZERO, ADD
     alpha: tuple[int, int, int] = ONE, ZERO, ADD
     constant: tuple[float, float, float, float] = 0, 0, 0, 0
@@ -135,11 +134,11 @@ class Draw:
         count = self.count or len(
             self.attributes[0] if self.indices is None else self.indices) - self.first
         return struct.pack(
-            "6i 6f 4i 2I 3I 6I 4f I",
+            "6i 6f 4i 2I 2I 6I 4f I",
             self.topology, count, self.first, self.vertex_offset, self.instances,
             self.first_instance, *(self.viewport or whole), *self.depth_range,
             *(self.scissor or whole), self.cull, self.front, self.depth_test, self.writes_depth,
-            self.tests_early, *self.colour, *self.alpha, *self.constant, self.channels)
+            *self.colour, *self.alpha, *self.constant, self.channels)
 
 
 @dataclass

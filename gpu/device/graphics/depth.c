@@ -5,29 +5,48 @@
 #include "gpu/device/graphics/draw.h"
 #include "gpu/device/output.h"
 
+/* A quad's two rows, each as a single word, so that it takes one load or store. */
+typedef uint64_t row_pair __attribute__((vector_size(16)));
+typedef uint64_t stored_row __attribute__((aligned(sizeof(float)), may_alias));
+
 static inline uint32_t compare(enum dpvm_test test, float4 depth, float4 stored)
 {
-    uint32_t less = signs_of(depth < stored);
-    uint32_t equal = signs_of(depth == stored);
-    uint32_t more = signs_of(depth > stored);
-
     switch (test) {
     case DPVM_TEST_NEVER:
         return 0;
     case DPVM_TEST_LESS:
-        return less;
+        return signs_of(depth < stored);
     case DPVM_TEST_LESS_EQUAL:
-        return less | equal;
+        return signs_of(depth <= stored);
     case DPVM_TEST_EQUAL:
-        return equal;
+        return signs_of(depth == stored);
     case DPVM_TEST_GREATER_EQUAL:
-        return more | equal;
+        return signs_of(depth >= stored);
     case DPVM_TEST_GREATER:
-        return more;
+        return signs_of(depth > stored);
     case DPVM_TEST_NOT_EQUAL:
-        return equal ^ WHOLE_QUAD;
+        return signs_of(depth != stored);
     default:
         return WHOLE_QUAD;
+    }
+}
+
+static inline float4 load_quad(const float *upper, const float *lower, bool is_narrow)
+{
+    if (is_narrow)
+        return (float4){*upper, 0, *lower, 0};
+    return (float4)(row_pair){*(const stored_row *)upper, *(const stored_row *)lower};
+}
+
+/* The upper row goes last, since the lower one may stand on it. */
+static inline void store_quad(float *upper, float *lower, bool is_narrow, float4 depths)
+{
+    if (is_narrow) {
+        *lower = depths[2];
+        *upper = depths[0];
+    } else {
+        *(stored_row *)lower = ((row_pair)depths)[1];
+        *(stored_row *)upper = ((row_pair)depths)[0];
     }
 }
 
@@ -40,23 +59,18 @@ test_quad(const struct dpvm_launch *launch, const struct quad *quad, float4 dept
     if (!view->base)
         return launch->output.test == DPVM_TEST_ALWAYS ? lanes : 0;
 
-    /* A lane beyond the buffer is never covered. It stands on its neighbour, which stores last. */
+    /* A quad may stick out of the buffer, but only with lanes that are not covered. */
     uint32_t row = surface->tiling == DPVM_TILED ? DPVM_TILE_WIDTH : surface->pitch;
-    uint32_t right = quad->x + 1U < surface->width;
+    bool is_narrow = quad->x + 1U == surface->width;
     float *upper =
         (float *)view->base + dpvm_element_index(surface->tiling, surface->pitch, quad->x, quad->y);
     float *lower = quad->y + 1U < surface->height ? upper + row : upper;
 
-    float4 stored = {upper[0], upper[right], lower[0], lower[right]};
+    float4 stored = load_quad(upper, lower, is_narrow);
     uint32_t passed = lanes & compare(launch->output.test, depth, stored);
 
-    if (launch->output.store_value) {
-        stored = choose(passed, depth, stored);
-        lower[right] = stored[3];
-        lower[0] = stored[2];
-        upper[right] = stored[1];
-        upper[0] = stored[0];
-    }
+    if (launch->output.store_value)
+        store_quad(upper, lower, is_narrow, choose(passed, depth, stored));
     return passed;
 }
 
