@@ -108,7 +108,8 @@ static uint32_t pixel(const struct frame *frame, unsigned x, unsigned y)
     return ray_pixel(&scene, x, y);
 }
 
-static struct dpvm_memory *upload_hierarchy(const struct app *app, const struct shape *shape)
+/* It stays in host memory: the largest mesh's vertices nearly fill the GPU's. */
+static struct dpvm_memory *build_hierarchy(const struct app *app, const struct shape *shape)
 {
     struct dpvm_triangles triangles = {
         .size = sizeof triangles,
@@ -120,10 +121,9 @@ static struct dpvm_memory *upload_hierarchy(const struct app *app, const struct 
     };
     struct dpvm_memory *built =
         app_allocate(app, dpvm_hierarchy_room(triangles.triangle_count), DPVM_HOST_MEMORY);
-    int64_t bytes = dpvm_build_hierarchy(&triangles, built->data, built->bytes);
 
-    app_require(bytes);
-    return app_move_to_gpu(app, built, bytes);
+    app_require(dpvm_build_hierarchy(&triangles, built->data, built->bytes));
+    return built;
 }
 
 static void load_mesh(const struct app *app, const struct shape *shape)
@@ -133,7 +133,7 @@ static void load_mesh(const struct app *app, const struct shape *shape)
     for (size_t i = 0; i < shape->vertices.count; i++)
         mesh.lowest = lesser(mesh.lowest, vertices[i].position.y);
 
-    mesh.hierarchy = upload_hierarchy(app, shape);
+    mesh.hierarchy = build_hierarchy(app, shape);
     mesh.vertices = app_upload(app, vertices, shape->vertices.count * sizeof *vertices);
     mesh.indices = app_upload(app, shape->indices.items, shape->indices.count * sizeof(uint32_t));
 }

@@ -48,7 +48,7 @@ def test_the_solution_passes(number, tmp_path):
     (8, "saxpy.s", "(beyond) exit", "", "out of bounds"),
     (12, "transpose.comp", "(TILE + 1) +", "TILE +", "accesses to it"),
     (14, "fence.vert", "depth, away);", "depth, away) / away;", "Leave the division"),
-    (14, "fence.vert", "(away - NEAR) * FAR / (FAR - NEAR)", "0.5 * away", "grow with the distance"),
+    (14, "fence.vert", "(away - NEAR) * FAR / (FAR - NEAR)", "0.5 * away", "must grow"),
     (14, "fence.vert", "(away - NEAR) * FAR", "(away - NEAR / 2) * FAR", "0 at NEAR"),
     (14, "fence.frag", "texture(picture, place)", "textureLod(picture, place, 0)", "mip level"),
     (14, "fence.frag", "discard;", "texel = vec4(0);", "stores its depth"),

@@ -1,12 +1,13 @@
 """mesh and gpuray in the booted system, under --strict, against rays that NumPy casts."""
 
 import re
+import time
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from support.machine import Machine, run
+from support.machine import Machine, run, wait_until
 
 WIDTH, HEIGHT = 320, 240
 BACKGROUND = (0x10, 0x14, 0x1c)
@@ -22,11 +23,11 @@ CORNERS = np.array([np.add(corner, np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) @ 
 
 
 def panels_file():
-    """Far from the origin, in other units, and all at one place in the texture, which is white."""
-    lines = ["vt 0.125 0.95"]
+    """Far from the origin, in other units, and all within a white part of the texture."""
+    lines = ["vt 0.125 0.95", "vt 0.126 0.95"]
     for (colour, *_), corners in zip(PANELS, CORNERS):
         lines += ["v {} {} {} {} {} {}".format(*(corner * 25 + 1e7), *colour) for corner in corners]
-        lines += ["f -4/1 -3/1 -2/1 -1/1"]
+        lines += ["f -4/1 -3/1 -2/2 -1/2"]
     return "\r\n".join(lines)
 
 
@@ -164,6 +165,30 @@ def test_the_knot_is_culled_and_traced(machine):
 
     _, output = machine.execute("gpuray --mesh --size 100x75 --frames 1")
     assert counter(output, "\nrays") > 100 * 75 and counter(output, "triangle tests") > 0
+
+
+def test_mesh_turns_until_paused_and_the_keys_turn_it(machine):
+    def below_the_overlay():
+        pixels = machine.screendump()
+        return [pixels[40:]] if pixels.shape[:2] == (HEIGHT, WIDTH) and pixels.any() else None
+
+    def wait_for_a_change(before):
+        wait_until(lambda: not np.array_equal(below_the_overlay(), before), "a new picture")
+
+    def still():
+        before = below_the_overlay()
+        time.sleep(0.3)
+        return before if np.array_equal(before, below_the_overlay()) else None
+
+    machine.send(f"mesh --size {WIDTH}x{HEIGHT}\n")
+    wait_for_a_change(wait_until(below_the_overlay, "the picture"))
+    machine.send(" ")
+    for key in "right", "up":
+        paused = wait_until(still, "a pause")
+        machine.press(key)
+        wait_for_a_change(paused)
+    machine.send("q")
+    machine.expect("fps=")
 
 
 @pytest.mark.parametrize("line, status, message", [

@@ -87,9 +87,12 @@ def test_a_corner_keeps_its_own_place_and_normal():
     assert shape.indices.tolist() == [[0, 1, 2], [3, 2, 4]]
 
 
-@pytest.mark.parametrize("axes", [[0, 1, 2], [1, 2, 0], [2, 0, 1]])
-def test_made_up_places_are_not_stretched(axes):
-    a, b, c = read(polygon(FITTED_SQUARE[:, axes])).places[0]
+@pytest.mark.parametrize("text", [
+    *(polygon(np.roll(FITTED_SQUARE, turns, axis=1)) for turns in range(3)),
+    SQUARE + "vt 0 0\nvt 0 0\nf 1/1 2/2 3/1 4/2\n",
+])
+def test_made_up_places_are_not_stretched(text):
+    a, b, c = read(text).places[0]
     assert np.linalg.norm([b - a, c - b, c - a], axis=1) == pytest.approx([2, 2, 8 ** .5], 1e-5)
 
 
@@ -103,7 +106,7 @@ def test_vertex_colours(colour):
     ("s 1", "s off", False), ("s 0", "", False),
 ])
 def test_made_up_normals_follow_the_smoothing_groups(first, second, is_smooth):
-    shape = read(f"{ROOF}vt 0 0\nvt 1 1\n{first}\nf 1/1 2/1 3/1\n{second}\nf 1/2 4/2 2/2\n")
+    shape = read(f"{ROOF}vt 0 0\nvt 1 1\n{first}\nf 1/1 2/1 3/2\n{second}\nf 1/2 4/1 2/2\n")
     slopes = np.array([[1, 1, 0], [-1, 1, 0]]) / np.sqrt(2)
     expected = np.array([[0, 1, 0]] * 2) if is_smooth else slopes
     assert shape.normals[:, 0] == pytest.approx(expected, abs=1e-5)

@@ -134,25 +134,22 @@ static void parse_options(struct player *player, int argc, char **argv)
         player->frames = 1;
 }
 
-static void pack_launch(const struct player *player)
+/* A kernel is launched over at least `width` by `height` pixels of the target. */
+static void pack_frame(const struct player *player, unsigned width, unsigned height)
 {
-    const struct dpvm_surface *target = &player->frame.target;
+    if (!player->kernel) {
+        player->movie->pack(&player->app, &player->frame);
+        return;
+    }
+
     struct dpvm_commands *commands = player->app.commands;
     const uint32_t *group = dpvm_kernel_elf(player->kernel)->program->group_size;
 
     dpvm_bind_kernel(commands, player->kernel);
     player->movie->prepare(&player->app, player->kernel, &player->frame);
-    dpvm_cmd_launch_grid(commands, (target->width + group[0] - 1) / group[0],
-                         (target->height + group[1] - 1) / group[1], 1);
+    dpvm_cmd_launch_grid(commands, (width + group[0] - 1) / group[0],
+                         (height + group[1] - 1) / group[1], 1);
     dpvm_cmd_flush_out_cache(commands);
-}
-
-static void pack_frame(const struct player *player)
-{
-    if (player->kernel)
-        pack_launch(player);
-    else
-        player->movie->pack(&player->app, &player->frame);
 }
 
 static void load_mesh(const struct player *player)
@@ -165,16 +162,23 @@ static void load_mesh(const struct player *player)
     shape_free(&shape);
 }
 
-/* Draws one pixel, unseen, so that the device compiles the kernel before the clock starts. */
+/*
+ * Runs the programs once, unseen, so that the device compiles them before the clock starts. What it
+ * compiles depends on the target's size, but one group of a kernel is enough.
+ */
 static void warm_up(struct player *player)
 {
-    struct dpvm_memory *pixel = app_allocate(&player->app, sizeof(uint32_t), DPVM_HOST_MEMORY);
+    struct dpvm_surface *target = &player->frame.target;
 
-    player->frame.target = (struct dpvm_surface){
-        .address = pixel->address, .format = DPVM_FORMAT_BGRA8, .width = 1, .height = 1};
-    pack_frame(player);
+    *target = (struct dpvm_surface){
+        .format = DPVM_FORMAT_BGRA8, .width = player->width, .height = player->height};
+    struct dpvm_memory *pixels =
+        app_allocate(&player->app, dpvm_surface_bytes(target), DPVM_HOST_MEMORY);
+
+    target->address = pixels->address;
+    pack_frame(player, 1, 1);
     app_run(&player->app);
-    dpvm_free(pixel);
+    dpvm_free(pixels);
 }
 
 static void draw(void *argument)
@@ -182,7 +186,7 @@ static void draw(void *argument)
     struct player *player = argument;
 
     player->frame.target = screen_target(player->screen);
-    pack_frame(player);
+    pack_frame(player, player->width, player->height);
     screen_render(player->screen, player->app.commands);
     player->app.commands->bytes = 0;
 }
@@ -281,11 +285,11 @@ int movie_main(const struct movie *movie, int argc, char **argv)
         player.kernel = app_load(&player.app, player.kernel_path);
     if (player.movie->load)
         load_mesh(&player);
-    warm_up(&player);
     if (!player.width) {
         player.width = player.app.is_software ? SOFTWARE_WIDTH : WIDTH;
         player.height = player.app.is_software ? SOFTWARE_HEIGHT : HEIGHT;
     }
+    warm_up(&player);
 
     player.screen = screen_open(player.width, player.height,
                                 player.frames ? SCREEN_SCRIPTED : SCREEN_INTERACTIVE);

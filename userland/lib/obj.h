@@ -16,6 +16,7 @@ enum obj_list {
 struct obj_position {
     double at[3];       /* a float would lose a small model that is far from the origin */
     struct vec3 colour; /* negative if it has none */
+    uint32_t latest;    /* of the vertices that obj_shape has made here, or OBJ_ABSENT */
 };
 
 struct obj_corner {
@@ -39,5 +40,5 @@ struct obj {
 struct obj obj_read(const char *path);
 void obj_free(struct obj *obj);
 
-/* Makes triangles of it, with all that the file left out. Moves and scales its positions. */
+/* Makes triangles of it, with all that the file left out. Changes `obj` on the way. */
 struct shape obj_shape(struct obj *obj);

@@ -151,7 +151,7 @@ static void read_position(struct reader *reader)
 {
     double numbers[MOST_NUMBERS] = {0};
     unsigned count = read_numbers(reader, numbers);
-    struct obj_position position = {{numbers[0], numbers[1], numbers[2]}, vec3_all(-1)};
+    struct obj_position position = {{numbers[0], numbers[1], numbers[2]}, vec3_all(-1), OBJ_ABSENT};
 
     if (count < 3 || count == 5 || count > MOST_NUMBERS)
         refuse(reader,

@@ -3,7 +3,6 @@
  * indices, and vertex fetch takes one, so each combination of the three becomes a vertex.
  */
 #include <err.h>
-#include <stdlib.h>
 
 #include "userland/lib/obj.h"
 #include "userland/lib/polygon.h"
@@ -28,7 +27,6 @@ struct builder {
     struct obj *obj;
     struct shape shape;
     struct dpvm_list sources; /* one for each vertex */
-    struct dpvm_list latest;  /* for each position, its latest vertex, or OBJ_ABSENT */
     float white;              /* 1, or 255 if the file's colours are bytes */
 };
 
@@ -44,6 +42,11 @@ static struct vec3 point_of(const struct obj *obj, const struct obj_corner *corn
     const double *at = position_of(obj, corner)->at;
 
     return vec3(at[0], at[1], at[2]);
+}
+
+static const float *place_at(const struct obj *obj, uint32_t index)
+{
+    return (const float *)obj->lists[OBJ_PLACES].items + 2 * index;
 }
 
 static struct vec3 *normal_at(const struct obj *obj, uint32_t index)
@@ -107,13 +110,12 @@ static uint32_t colour_of(const struct builder *builder, const struct obj_corner
 static uint32_t add_vertex(struct builder *builder, const struct obj_corner *corner,
                            struct source source)
 {
-    const struct dpvm_list *places = &builder->obj->lists[OBJ_PLACES];
-    uint32_t *latest = (uint32_t *)builder->latest.items + corner->index[OBJ_POSITIONS];
+    uint32_t *latest = &position_of(builder->obj, corner)->latest;
     struct vertex vertex = {.position = point_of(builder->obj, corner),
                             .colour = colour_of(builder, corner)};
 
-    if (source.place < places->count) {
-        const float *place = (const float *)places->items + 2 * source.place;
+    if (source.place < builder->obj->lists[OBJ_PLACES].count) {
+        const float *place = place_at(builder->obj, source.place);
 
         vertex.place[0] = place[0];
         vertex.place[1] = place[1];
@@ -131,9 +133,9 @@ static uint32_t vertex_for(struct builder *builder, const struct obj_corner *cor
                            struct source wanted)
 {
     const struct source *sources = builder->sources.items;
-    uint32_t vertex = ((uint32_t *)builder->latest.items)[corner->index[OBJ_POSITIONS]];
+    uint32_t vertex = position_of(builder->obj, corner)->latest;
 
-    for (int step = 0; vertex != OBJ_ABSENT && step < LONGEST_SEARCH; step++) {
+    for (int step = 0; vertex < builder->sources.count && step < LONGEST_SEARCH; step++) {
         if (wanted.smoothing != 0 && sources[vertex].smoothing == wanted.smoothing)
             wanted.normal = sources[vertex].normal;
         if (sources[vertex].normal == wanted.normal && sources[vertex].place == wanted.place)
@@ -175,6 +177,23 @@ static uint32_t add_corner(struct builder *builder, const struct obj_corner *cor
 
     *sum = vec3_add(*sum, facing);
     return vertex;
+}
+
+/* Some tools give a model with no mapping the same place at every corner. */
+static void forget_dummy_places(const struct obj *obj, struct obj_corner *corners, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (corners[i].index[OBJ_PLACES] == OBJ_ABSENT)
+            break;
+
+        const float *first = place_at(obj, corners[0].index[OBJ_PLACES]);
+        const float *place = place_at(obj, corners[i].index[OBJ_PLACES]);
+        if (place[0] != first[0] || place[1] != first[1])
+            return;
+    }
+
+    for (uint32_t i = 0; i < count; i++)
+        corners[i].index[OBJ_PLACES] = OBJ_ABSENT;
 }
 
 static void add_face(struct builder *builder, const struct obj_face *face,
@@ -239,19 +258,16 @@ struct shape obj_shape(struct obj *obj)
 {
     struct builder builder = {.obj = obj, .white = find_white(obj)};
     const struct obj_face *faces = obj->faces.items;
-    const struct obj_corner *corners = obj->corners.items;
+    struct obj_corner *corners = obj->corners.items;
 
     centre_positions(obj);
-    for (size_t i = 0; i < obj->lists[OBJ_POSITIONS].count; i++)
-        shape_append(&builder.latest, &(uint32_t){OBJ_ABSENT}, sizeof(uint32_t));
-
     for (size_t i = 0; i < obj->faces.count; i++) {
+        forget_dummy_places(obj, corners, faces[i].corners);
         add_face(&builder, &faces[i], corners);
         corners += faces[i].corners;
     }
     finish_vertices(&builder);
 
     dpvm_list_free(&builder.sources);
-    dpvm_list_free(&builder.latest);
     return builder.shape;
 }

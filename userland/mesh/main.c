@@ -97,10 +97,8 @@ static void begin_frame(const struct app *app, struct dpvm_surface target)
         .format = DPVM_FORMAT_R32F, .width = target.width, .height = target.height};
     uint32_t depth_bytes = dpvm_surface_bytes(&depth);
 
-    if (!scene.depth || scene.depth->bytes < depth_bytes) {
-        app_require(dpvm_free(scene.depth));
+    if (!scene.depth)
         scene.depth = app_allocate(app, depth_bytes, DPVM_GPU_MEMORY);
-    }
     depth.address = scene.depth->address;
 
     dpvm_cmd_fill(commands, target.address, dpvm_surface_bytes(&target), BACKGROUND);
