@@ -7,7 +7,8 @@ FUZZ_SECONDS ?= 600
 FUZZ_SOURCES := $(wildcard tests/fuzz/fuzz_*.c)
 FUZZ_NAMES := $(FUZZ_SOURCES:tests/fuzz/fuzz_%.c=%)
 FUZZ ?= $(FUZZ_NAMES)
-host_LINT += $(FUZZ_SOURCES)
+FUZZ_DEVICE_SOURCES := $(wildcard tests/fuzz/device/*.c)
+host_LINT += $(FUZZ_SOURCES) $(FUZZ_DEVICE_SOURCES)
 
 FUZZ_SEEDS_assembler := $(wildcard gpu/kernels/*.s)
 FUZZ_SEEDS_elf := $(ASSEMBLY_KERNELS) $(BUILD)/fuzz/language.elf
@@ -22,12 +23,17 @@ $(BUILD)/fuzz/fuzz_%: $(call objects,fuzz,tests/fuzz/fuzz_%.c) $(BUILD)/obj/fuzz
 	$(call say,LD,$@) $(fuzz_CC) -fsanitize=fuzzer $(SANITIZERS) $(filter %.o,$^) \
 		$(filter %.a,$^) $(HOST_GPU_LIBS) $(LDLIBS) -o $@
 
+$(BUILD)/fuzz/fuzz_device: $(call objects,fuzz,$(FUZZ_DEVICE_SOURCES))
+
 $(BUILD)/fuzz/language.elf: tests/fuzz/seeds/assembler/language.s $(ASSEMBLER)
 	@mkdir -p $(@D)
 	$(call say,AS,$<) $(ASSEMBLER) $< -o $@
 
 $(BUILD)/fuzz/%.seeds: $$(FUZZ_SEEDS_$$*) $$(wildcard tests/fuzz/seeds/$$*/*)
 	@rm -rf $@ && mkdir -p $@ $(if $^,&& cp $^ $@)
+
+$(BUILD)/fuzz/device.seeds: tests/fuzz/device/seeds.py
+	@rm -rf $@ && mkdir -p $@ && $(PYTHON) $< $@
 
 .PHONY: fuzz fuzz-programs
 fuzz-programs: $(FUZZ_NAMES:%=$(BUILD)/fuzz/fuzz_%) $(FUZZ_NAMES:%=$(BUILD)/fuzz/%.seeds)

@@ -1,11 +1,12 @@
 """A short run of each fuzz target, from a fixed seed. `make fuzz` is the long one."""
 
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support import BUILD
+from support import BUILD, ROOT
 
 NAMES = sorted(path.stem.removeprefix("fuzz_") for path in Path(__file__).parent.glob("fuzz_*.c"))
 RUNS = 3000
@@ -21,3 +22,17 @@ def test_briefly(name, tmp_path):
 
     assert result.returncode == 0, result.stderr[-6000:]
     assert f"Done {RUNS} runs" in result.stderr
+
+
+def test_the_devices_seeds_reach_every_graphics_unit_and_the_ray_unit():
+    folder = BUILD / "fuzz"
+    result = subprocess.run(
+        [folder / "fuzz_device", "-runs=0", "-print_coverage=1", folder / "device.seeds"],
+        capture_output=True, text=True, errors="replace", timeout=240)
+    assert result.returncode == 0, result.stderr[-6000:]
+
+    units = r"gpu/device/(graphics/\w+|rays)\.c"
+    reached = set(re.findall(rf"(?m)^COVERED_FUNC: .*{units}", result.stderr))
+    assert reached == {"rays", *(f"graphics/{path.stem}"
+                                 for path in ROOT.glob("gpu/device/graphics/*.c"))}
+    assert not re.search(rf"(?m)^UNCOVERED_FUNC: .*{units}", result.stderr)
