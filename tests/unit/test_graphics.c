@@ -144,15 +144,16 @@ TEST(positions_that_mean_nothing_draw_nothing)
 
 /* Several batches of one-pixel triangles. Each doubles what is there, so any two that swap would
  * show. */
-TEST(fragments_blend_in_the_order_of_submission)
+enum {
+    TRIANGLES = 34000,
+    SIDE = 200
+};
+
+/* More triangles than a batch holds, over many tiles, so that every stage has several threads. */
+static void check_order_of_blending(void)
 {
-    enum {
-        TRIANGLES = 34000,
-        SIDE = 200
-    };
     static float expected[SIDE][SIDE];
 
-    scene_start(SIDE, SIDE);
     struct point *next = scene_points(3 * TRIANGLES);
     memset(expected, 0, sizeof expected);
     seed = 2;
@@ -173,6 +174,25 @@ TEST(fragments_blend_in_the_order_of_submission)
     scene_draw(3 * TRIANGLES);
     for (int i = 0; i < SIDE * SIDE; i++)
         assert_true(scene.pixels[i][0] == expected[i / SIDE][i % SIDE]);
+}
+
+TEST(fragments_blend_in_the_order_of_submission)
+{
+    scene_start(SIDE, SIDE);
+    check_order_of_blending();
+}
+
+#define EMIT(position, colour) COPY("o0", position) COPY("o1", colour) "emit\n"
+
+TEST(they_do_after_a_geometry_program_and_a_late_test)
+{
+    scene_start(SIDE, SIDE);
+    scene_program(DPVM_STAGE_GEOMETRY, ".stage geometry\n .emits 3\n" EMIT("v0", "v1")
+                                           EMIT("v16", "v17") EMIT("v32", "v33"));
+    scene_program(DPVM_STAGE_FRAGMENT, PASS_FRAGMENT "mov cond, 0.5");
+    dpvm_cmd_set_cond_test(COMMANDS, DPVM_TEST_LESS_EQUAL);
+    dpvm_cmd_set_cond_out_mask(COMMANDS, 1);
+    check_order_of_blending();
 }
 
 static const uint64_t *draw_three_layers(const char *fragment, enum dpvm_test_location location)
@@ -305,6 +325,7 @@ int main(void)
         RIG_TEST(test_noperspective_inputs_stay_linear_when_clipped),
         RIG_TEST(test_positions_that_mean_nothing_draw_nothing),
         RIG_TEST(test_fragments_blend_in_the_order_of_submission),
+        RIG_TEST(test_they_do_after_a_geometry_program_and_a_late_test),
         RIG_TEST(test_depth_is_tested_early_where_the_program_allows),
         RIG_TEST(test_a_program_that_writes_depth_is_tested_late),
         RIG_TEST(test_a_discarded_fragment_leaves_its_depth_only_if_tested_before),
