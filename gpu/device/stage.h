@@ -21,7 +21,8 @@ struct dpvm_warp_io {
 };
 
 enum {
-    DPVM_NOT_IO = -1
+    DPVM_NOT_IO = -1,
+    DPVM_PIXEL_COMPONENTS = 0x3, /* a fragment's v0.x and v0.y, as bits of usage.inputs */
 };
 
 /* The byte offset of a scalar's row in a struct dpvm_warp_io, or DPVM_NOT_IO. */

@@ -4,10 +4,6 @@
 
 #include "host/debug/internal.h"
 
-enum {
-    PIXEL_COMPONENTS = 0x3 /* v0.x and v0.y */
-};
-
 /* Sleeps while the user looks around. Only the selected warp and the goal can change meanwhile. */
 static void halt(struct debugger *debugger, struct dpvm_warp *warp, struct stop stop)
 {
@@ -178,7 +174,7 @@ static void debug_launch(struct debugger *debugger, const struct dpvm_launch *la
 
     /* The rasteriser says which pixel a lane has only if it is asked to. */
     if (launch->stage == DPVM_STAGE_FRAGMENT)
-        debugger->launch.usage.inputs[0] |= PIXEL_COMPONENTS;
+        debugger->launch.usage.inputs[0] |= DPVM_PIXEL_COMPONENTS;
 
     if (!dpvm_decode(&debugger->decoded, &debugger->launch)) {
         tally->fault.code = DPVM_FAULT_OUT_OF_MEMORY;

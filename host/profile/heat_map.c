@@ -1,5 +1,4 @@
-/* Two panels side by side, cost and then idle lanes, with a cell for each group or block of groups.
- */
+/* Two panels side by side, cost and then idle lanes, with a cell for some groups or quads. */
 #include "host/profile/heat_map.h"
 
 #include <math.h>
@@ -7,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/device/stage.h"
 #include "host/profile/report.h"
 #include "host/util/error.h"
 #include "host/util/picture.h"
@@ -17,11 +17,13 @@ enum {
     THINNEST_PANEL = 32,
     MARGIN = 8,
     SCALE_HEIGHT = 12,
+    QUAD_SIDE = 2,
+    QUAD_LANES = 4,
 };
 
 struct cell {
     uint64_t warps;
-    uint64_t pipe_clocks;
+    double pipe_clocks;
     uint64_t issues;
     uint64_t lanes;
 };
@@ -29,20 +31,48 @@ struct cell {
 struct heat_map {
     uint32_t cells[2]; /* across and down */
     double threads[2];
+    bool is_draw;
+    uint32_t quads[2];
     struct cell grid[MAX_CELLS][MAX_CELLS];
 };
 
-struct heat_map *heat_map_create(void)
+struct heat_map *heat_map_create(const uint32_t target[2])
 {
     struct heat_map *map = allocate(sizeof *map);
-    map->cells[0] = map->cells[1] = 1;
-    map->threads[0] = map->threads[1] = 1;
+
+    for (int axis = 0; axis < 2; axis++) {
+        uint32_t quads = target ? (target[axis] + 1) / QUAD_SIDE : 1;
+        map->quads[axis] = quads;
+        map->cells[axis] = quads < MAX_CELLS ? quads : MAX_CELLS;
+        map->threads[axis] = target ? target[axis] : 1;
+    }
+    map->is_draw = target != NULL;
     return map;
 }
 
+/* A warp's quads share its cost, and a place that is drawn again costs again. */
+static void add_fragments(struct heat_map *map, const struct dpvm_warp_record *warp)
+{
+    const struct dpvm_warp_io *io = warp->io;
+    int quads = (DPVM_LANES - 1 - __builtin_clz(io->lanes)) / QUAD_LANES + 1;
+
+    for (int lane = 0; lane < quads * QUAD_LANES; lane += QUAD_LANES) {
+        uint32_t at[2];
+        for (int axis = 0; axis < 2; axis++) {
+            uint64_t quad = (uint64_t)io->inputs[0][axis].lane[lane].f / QUAD_SIDE;
+            at[axis] = quad * map->cells[axis] / map->quads[axis];
+        }
+
+        struct cell *cell = &map->grid[at[1]][at[0]];
+        cell->pipe_clocks += (double)warp->pipe_clocks / quads;
+        cell->issues += warp->issues;
+        cell->lanes += warp->lanes;
+    }
+}
+
 /* A grid's layers in z fall on top of each other. */
-void heat_map_add(struct heat_map *map, const struct dpvm_launch *launch,
-                  const struct dpvm_warp_record *warp)
+static void add_threads(struct heat_map *map, const struct dpvm_launch *launch,
+                        const struct dpvm_warp_record *warp)
 {
     uint32_t at[2];
 
@@ -60,6 +90,15 @@ void heat_map_add(struct heat_map *map, const struct dpvm_launch *launch,
     cell->lanes += warp->lanes;
 }
 
+void heat_map_add(struct heat_map *map, const struct dpvm_launch *launch,
+                  const struct dpvm_warp_record *warp)
+{
+    if (warp->stage == DPVM_STAGE_COMPUTE)
+        add_threads(map, launch, warp);
+    if (warp->stage == DPVM_STAGE_FRAGMENT)
+        add_fragments(map, warp);
+}
+
 /* From black at 0, through purple and orange, to pale yellow at 1. */
 static void paint(struct picture *picture, uint32_t x, uint32_t y, double heat)
 {
@@ -75,12 +114,31 @@ static void paint(struct picture *picture, uint32_t x, uint32_t y, double heat)
             (uint8_t)lround(STOPS[stop][channel] * (1 - along) + STOPS[stop + 1][channel] * along);
 }
 
+/* How many quads fall in a cell, along one axis. */
+static uint32_t quads_in(const struct heat_map *map, int axis, uint32_t cell)
+{
+    uint32_t quads = map->quads[axis];
+    uint32_t cells = map->cells[axis];
+
+    return ((cell + 1) * quads + cells - 1) / cells - (cell * quads + cells - 1) / cells;
+}
+
+/* In clocks: for a warp of a launch, or for a quad of a draw's picture. */
+static double cost_at(const struct heat_map *map, uint32_t x, uint32_t y)
+{
+    const struct cell *cell = &map->grid[y][x];
+    uint64_t shares =
+        map->is_draw ? (uint64_t)quads_in(map, 0, x) * quads_in(map, 1, y) : cell->warps;
+
+    return ratio(cell->pipe_clocks, shares);
+}
+
 static double highest_cost(const struct heat_map *map)
 {
     double highest = 0;
     for (uint32_t y = 0; y < map->cells[1]; y++)
         for (uint32_t x = 0; x < map->cells[0]; x++)
-            highest = fmax(highest, ratio(map->grid[y][x].pipe_clocks, map->grid[y][x].warps));
+            highest = fmax(highest, cost_at(map, x, y));
     return highest;
 }
 
@@ -101,11 +159,12 @@ void heat_map_save(struct heat_map *map, const char *path)
 
     for (uint32_t y = 0; y < height; y++) {
         for (uint32_t x = 0; x < width; x++) {
-            const struct cell *cell =
-                &map->grid[y * map->cells[1] / height][x * map->cells[0] / width];
+            uint32_t column = x * map->cells[0] / width;
+            uint32_t row = y * map->cells[1] / height;
+            const struct cell *cell = &map->grid[row][column];
             if (cell->issues == 0)
                 continue;
-            paint(&picture, x, y, ratio(ratio(cell->pipe_clocks, cell->warps), highest));
+            paint(&picture, x, y, ratio(cost_at(map, column, row), highest));
             paint(&picture, width + MARGIN + x, y, 1 - report_lane_use(cell->lanes, cell->issues));
         }
     }
@@ -114,9 +173,10 @@ void heat_map_save(struct heat_map *map, const char *path)
             paint(&picture, x, y, ratio(x, picture.width - 1));
 
     picture_save(path, &picture);
-    printf("\n%s: on the left, a warp's cost, from 0 to %.0f clocks; on the right, its idle lanes, "
+    printf("\n%s: on the left, a %s's cost, from 0 to %.*f clocks; on the right, %s idle lanes, "
            "from 0 to 100%%\n",
-           path, highest);
+           path, map->is_draw ? "quad" : "warp", map->is_draw ? 1 : 0, highest,
+           map->is_draw ? "its warps'" : "its");
     free(picture.pixels);
     free(map);
 }

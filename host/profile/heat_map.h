@@ -5,7 +5,8 @@
 
 struct heat_map;
 
-struct heat_map *heat_map_create(void);
+/* `target` is the size in pixels of what a draw draws into, or NULL for a launch. */
+struct heat_map *heat_map_create(const uint32_t target[2]);
 void heat_map_add(struct heat_map *map, const struct dpvm_launch *launch,
                   const struct dpvm_warp_record *warp);
 

@@ -61,7 +61,7 @@ static const struct launch_command COMMAND = {
     .usage = "Usage: gaston profile KERNEL.elf (--groups X,Y,Z | --domain WxH) [OPTION]...\n"
              "Runs one kernel on a model of a GPU, and says where the clocks go.\n\n"
              "  --json FILE           save the summary\n"
-             "  --heat-map FILE.png   draw cost and divergence over the domain or grid\n"
+             "  --heat-map FILE.png   draw cost and divergence over the domain, grid or picture\n"
              "  --timeline FILE.json  save a timeline of the warps, for Perfetto\n"
              "  --sample N            estimate from about one group in N, and skip the others\n"
              "  --stage NAME          which stage of a draw --json saves (fragment)\n"
@@ -141,6 +141,8 @@ static void launch_finished(void *self, const struct dpvm_launch *launch,
     struct dpvm_profile *kept = &findings->profiles[launch->stage];
     size_t bytes = (launch->program->instruction_count + 1) * sizeof *profile->instructions;
 
+    if (findings->timeline)
+        warp_timeline_end_launch(findings->timeline, profile->timed_clocks);
     if (kept->instructions) {
         add_profile(kept, profile, launch->program->instruction_count);
         return;
@@ -178,8 +180,8 @@ static void check_options(const struct launch_arguments *arguments)
         fail_usage("every run takes the same clocks, so there is no need for --repeat");
     if (options.sample > 1 && arguments->saves.count > 0)
         fail_usage("--sample skips most groups, so there is no whole result for --save");
-    if (arguments->draw.count > 0 && (options.sample || options.heat_map || options.timeline))
-        fail_usage("--sample, --heat-map and --timeline are for a launch, not a draw");
+    if (arguments->draw.count > 0 && options.sample)
+        fail_usage("a draw's later stages need all of its warps to run, so it takes no --sample");
     if (arguments->draw.count == 0 && options.stage != DPVM_STAGE_COMPUTE)
         fail_usage("--stage is for a draw");
     if (arguments->draw.count > 0 && options.stage == DPVM_STAGE_COMPUTE)
@@ -198,8 +200,9 @@ int profile_main(int argc, char **argv)
     struct launch_arguments arguments = launch_parse(argc, argv, &COMMAND);
     check_options(&arguments);
 
+    const uint32_t *target = arguments.draw.count > 0 ? arguments.size : NULL;
     struct findings findings = {
-        .heat_map = options.heat_map ? heat_map_create() : NULL,
+        .heat_map = options.heat_map ? heat_map_create(target) : NULL,
         .timeline = options.timeline ? warp_timeline_create() : NULL,
     };
     struct dpvm_timing *timing = model_create(arguments.model ? arguments.model : DEFAULT_MODEL);

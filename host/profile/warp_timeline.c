@@ -20,6 +20,7 @@ struct warp_timeline {
     size_t bytes;
     uint64_t stays;
     uint64_t stalls;
+    uint64_t origin; /* when the present launch began */
 };
 
 struct warp_timeline *warp_timeline_create(void)
@@ -35,14 +36,15 @@ struct warp_timeline *warp_timeline_create(void)
     return timeline;
 }
 
-static void begin_span(FILE *file, const struct dpvm_warp_record *warp, uint64_t from,
-                       uint64_t until)
+static void begin_span(struct warp_timeline *timeline, const struct dpvm_warp_record *warp,
+                       uint64_t from, uint64_t until)
 {
     /* Perfetto keeps process and thread 0 for itself, and wants each thread's number to be unique.
      */
     uint32_t process = warp->multiprocessor + 1;
-    fprintf(file, "{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ",\"dur\":%" PRIu64 ",",
-            process, process * 1000 + warp->slot, from, until - from);
+    fprintf(timeline->file,
+            "{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ",\"dur\":%" PRIu64 ",", process,
+            process * 1000 + warp->slot, timeline->origin + from, until - from);
 }
 
 void warp_timeline_add_stay(struct warp_timeline *timeline, const struct dpvm_warp_record *warp,
@@ -52,13 +54,15 @@ void warp_timeline_add_stay(struct warp_timeline *timeline, const struct dpvm_wa
     if (timeline->stays++ >= MAX_SPANS)
         return;
 
-    begin_span(timeline->file, warp, warp->started_at, until);
-    fprintf(
-        timeline->file,
-        "\"cat\":\"warp\",\"name\":\"group %u,%u,%u warp %u\",\"args\":{\"instructions\":%" PRIu64
-        ",\"lane_use\":%.3f}},\n",
-        group[0], group[1], group[2], warp->place.warp, warp->issues,
-        report_lane_use(warp->lanes, warp->issues));
+    begin_span(timeline, warp, warp->started_at, until);
+    if (warp->stage == DPVM_STAGE_COMPUTE)
+        fprintf(timeline->file, "\"name\":\"group %u,%u,%u warp %u\",", group[0], group[1],
+                group[2], warp->place.warp);
+    else
+        fprintf(timeline->file, "\"name\":\"%s warp\",", dpvm_stage_names[warp->stage]);
+    fprintf(timeline->file,
+            "\"cat\":\"warp\",\"args\":{\"instructions\":%" PRIu64 ",\"lane_use\":%.3f}},\n",
+            warp->issues, report_lane_use(warp->lanes, warp->issues));
 }
 
 /* Only the first multiprocessor's: the others look much the same. */
@@ -69,9 +73,14 @@ void warp_timeline_add_stall(struct warp_timeline *timeline, const struct dpvm_w
     if (warp->multiprocessor != 0 || timeline->stalls++ >= MAX_SPANS)
         return;
 
-    begin_span(timeline->file, warp, from, until);
+    begin_span(timeline, warp, from, until);
     fprintf(timeline->file, "\"cat\":\"stall\",\"name\":\"%s\",\"args\":{\"instruction\":%u}},\n",
             STALL_LABELS[cause].words, instruction);
+}
+
+void warp_timeline_end_launch(struct warp_timeline *timeline, uint64_t clocks)
+{
+    timeline->origin += clocks;
 }
 
 void warp_timeline_save(struct warp_timeline *timeline, uint32_t multiprocessors, const char *path)

@@ -65,6 +65,27 @@ def test_the_profiler_reports_each_stage(soup):
     assert str(issues[1]) in json.dumps(json.loads((soup / "p.json").read_text()))
 
 
+def test_the_heat_map_and_the_timeline_of_a_draw(tmp_path):
+    """The left half is drawn once, and the top left quarter once more."""
+    halves = [[0, -2], [0, 2], [-2, 0], [0, 0], [-2, 0], [0, -2]]
+    np.float32(halves).tofile(tmp_path / "0.bin")
+    options = ["--domain", "64x32", "--draw", 6, "--attribute", "0=0.bin:rg32f",
+               "--attribute", "1=0.bin:rg32f"]
+    draw(tmp_path, [VERTEX, ".stage fragment\nmov o0.x, v1.x"], *options)
+    report = succeed("profile", "0.elf", "1.elf", *options, "--heat-map", "map.png",
+                     "--timeline", "warps.json", folder=tmp_path)
+
+    cost = np.array(Image.open(tmp_path / "map.png").convert("RGB"))[:384, :768]
+    for colour, quarter in [((255, 250, 190), cost[:192, :384]), ((190, 55, 90), cost[192:, :384]),
+                            ((128, 128, 128), cost[:, 384:])]:
+        assert (quarter == colour).all(), report
+
+    events = json.loads((tmp_path / "warps.json").read_text())["traceEvents"]
+    vertex, *fragments = [event for event in events if event.get("cat") == "warp"]
+    assert vertex["name"] == "vertex warp" and len(fragments) == (32 * 32 + 32 * 16) / 32
+    assert min(event["ts"] for event in fragments) >= vertex["ts"] + vertex["dur"] > 0
+
+
 def test_the_manuals_example(tmp_path):
     """A checkerboard, shrunk to a quarter, is the grey of its coarser levels."""
     page = (ROOT / "docs/graphics.md").read_text(encoding="utf-8")

@@ -142,7 +142,9 @@ void dpvm_machine_start_group(struct multiprocessor *home, uint64_t number,
         slot->free_at = machine->now;
         slot->record = (struct dpvm_warp_record){.multiprocessor = home - machine->multiprocessors,
                                                  .slot = slot - home->warps,
+                                                 .stage = machine->launch->stage,
                                                  .place = slot->warp->place,
+                                                 .io = io ? group->memory : NULL,
                                                  .started_at = machine->now};
         memset(slot->scoreboard, 0, machine->scoreboard_rows * sizeof *slot->scoreboard);
     }

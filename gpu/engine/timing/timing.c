@@ -141,6 +141,10 @@ static void run(struct dpvm_engine *engine, const struct dpvm_launch *given,
     platform.threads = 1;
     launch.platform = &platform;
 
+    /* For the listener. The rasteriser says which pixel a lane has only if it is asked to. */
+    if (launch.stage == DPVM_STAGE_FRAGMENT)
+        launch.usage.inputs[0] |= DPVM_PIXEL_COMPONENTS;
+
     struct machine machine = {.parameters = &timing->parameters,
                               .listener = &timing->listener,
                               .launch = &launch,

@@ -96,7 +96,9 @@ struct dpvm_profile {
 struct dpvm_warp_record {
     uint32_t multiprocessor;
     uint32_t slot;
-    struct dpvm_place place;
+    enum dpvm_stage stage;
+    struct dpvm_place place;       /* in a launch */
+    const struct dpvm_warp_io *io; /* or in a draw: its inputs */
     uint64_t started_at;
     uint64_t issues;
     uint64_t lanes;
