@@ -175,6 +175,11 @@ def test_the_knot_is_centred_and_faces_outward():
     assert ((shape.facings[:, None] * shape.normals).sum(axis=2) > 0).all()
     assert (shape.facings * shape.positions[:, 0]).sum() > 0  # three times its volume
 
+    steps = np.abs(shape.places[::2, 1, 0] - shape.places[::2, 0, 0]).reshape(288, 20)
+    lengths = np.linalg.norm(shape.positions[::2, 1] - shape.positions[::2, 0], axis=1)
+    stretch = lengths.reshape(steps.shape).mean(axis=1) / steps[:, 0]
+    assert stretch.max() < 1.1 * stretch.min()
+
 
 REFUSALS = [
     ("", 1, "no faces"),

@@ -17,7 +17,7 @@ enum {
 
 /* Where a vertex came from. */
 struct source {
-    uint32_t place; /* an index, or for a made-up place OBJ_ABSENT less the axis it is seen along */
+    uint32_t place;     /* an index, or OBJ_ABSENT less the axis of a projection */
     uint32_t normal;    /* an index; the normals that are made up join the file's list */
     uint32_t smoothing; /* the group that shares a made-up normal, or 0 */
     uint32_t earlier;   /* the previous vertex at the same position, or OBJ_ABSENT */
@@ -209,8 +209,7 @@ static void add_face(struct builder *builder, const struct obj_face *face,
         given = vec3_add(given, given_normal(builder->obj, &corners[i]));
     }
 
-    /* Where the normals and the order of the corners disagree, the normals say which is the front.
-     */
+    /* If the normals and the order of the corners disagree, the normals mark the front. */
     struct vec3 facing = polygon_facing(points, face->corners);
     bool is_reversed = vec3_dot(facing, given) < 0;
     if (is_reversed)

@@ -63,10 +63,13 @@ static uint32_t rainbow(float angle)
     return pack_colour(vec3_along(vec3(0.7f, 0.58f, 0.55f), waves, 0.3f));
 }
 
-/* The vertices of one section. The first and last coincide, but differ in the texture. */
-static void add_section(struct shape *shape, const struct tube *tube, unsigned segment)
+/*
+ * The vertices of one section. The first and last coincide, but differ in the texture.
+ * `along` is the distance from the tube's start. Returns that of the next section.
+ */
+static float add_section(struct shape *shape, const struct tube *tube, unsigned segment,
+                         float along)
 {
-    float along = (float)segment / tube->segments;
     float angle = TURN * (segment % tube->segments) / tube->segments;
     struct vec3 outward = swing(tube->axes[0], tube->axes[1], tube->laps * angle);
     struct vec3 crust = swing(outward, tube->axes[2], tube->dives * angle);
@@ -87,12 +90,27 @@ static void add_section(struct shape *shape, const struct tube *tube, unsigned s
         struct vertex vertex = {
             .position = vec3_add(middle, offset),
             .normal = vec3_normalize(normal),
-            .place = {along * tube->textures, (float)side / tube->sides},
+            .place = {along, (float)side / tube->sides},
             .colour = rainbow(angle),
         };
 
         shape_append(&shape->vertices, &vertex, sizeof vertex);
     }
+    return along + sqrtf(vec3_dot(heading, heading)) * TURN / tube->segments;
+}
+
+/* Sections crowd together in the hole, so the texture is spaced by distance instead. */
+static void add_sections(struct shape *shape, const struct tube *tube)
+{
+    float along = 0;
+
+    for (unsigned segment = 0; segment <= tube->segments; segment++)
+        along = add_section(shape, tube, segment, along);
+
+    struct vertex *vertices = shape->vertices.items;
+    float length = vertices[shape->vertices.count - 1].place[0];
+    for (size_t i = 0; i < shape->vertices.count; i++)
+        vertices[i].place[0] *= tube->textures / length;
 }
 
 static struct shape make_tube(const struct tube *tube)
@@ -100,8 +118,7 @@ static struct shape make_tube(const struct tube *tube)
     struct shape shape = {.is_solid = true};
     uint32_t section = tube->sides + 1;
 
-    for (unsigned segment = 0; segment <= tube->segments; segment++)
-        add_section(&shape, tube, segment);
+    add_sections(&shape, tube);
 
     for (unsigned segment = 0; segment < tube->segments; segment++) {
         for (unsigned side = 0; side < tube->sides; side++) {

@@ -135,7 +135,7 @@ static void set_blend(struct dpvm_commands *commands, uint32_t source, uint32_t 
 static void draw_model(struct dpvm_commands *commands)
 {
     dpvm_bind_stages(commands, scene.vertex, NULL, scene.paint);
-    texture_bind(commands, scene.paint, "picture", scene.texture);
+    app_require(dpvm_bind_surface(commands, scene.paint, "picture", scene.texture));
     dpvm_cmd_set_cond_out_mask(commands, true);
     set_blend(commands, DPVM_FACTOR_ONE, DPVM_FACTOR_ZERO);
     draw_part(commands, &scene.model, scene.model.is_solid ? DPVM_CULL_BACK : DPVM_CULL_NONE);

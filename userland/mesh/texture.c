@@ -1,7 +1,6 @@
 /* The model's texture. The GPU only reads mip levels, so the application has to make them. */
 #include "userland/mesh/texture.h"
 
-#include <err.h>
 #include <stdlib.h>
 
 enum {
@@ -10,9 +9,6 @@ enum {
     TILE = SIDE / 4,
     JOINT = 2,    /* the texels along each edge of a tile */
     DIAMOND = 14, /* from a tile's middle to a corner of its ornament */
-
-    SAMPLING =
-        DPVM_SAMPLE_BILINEAR | DPVM_SAMPLE_TRILINEAR | DPVM_SAMPLE_REPEAT_X | DPVM_SAMPLE_REPEAT_Y,
 };
 
 struct texel {
@@ -77,17 +73,4 @@ struct dpvm_surface texture_make(const struct app *app)
     fill_levels(texels->data);
     texture.address = app_move_to_gpu(app, texels, texels->bytes)->address;
     return texture;
-}
-
-/* GLSL cannot say how a sampler filters, so dpvm_bind_surface would not know. */
-void texture_bind(struct dpvm_commands *commands, const struct dpvm_kernel *program,
-                  const char *name, struct dpvm_surface texture)
-{
-    const struct dpvm_resource *input = dpvm_find_resource(program, name, DPVM_KIND_INPUT);
-    if (!input)
-        errx(1, "%s", dpvm_error());
-
-    dpvm_cmd_select_stage(commands, DPVM_STAGE_FRAGMENT);
-    dpvm_cmd_set_inp_fmt(commands, input->slot, texture, SAMPLING);
-    dpvm_cmd_select_stage(commands, DPVM_STAGE_COMPUTE);
 }
