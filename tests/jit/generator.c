@@ -1,7 +1,7 @@
 /*
  * Writes random programs from the opcode table, so a new row is tested without being named here.
  * Pure noise would make every value varying and every address miss, so much of the code is what
- * kernels really do: addresses made from thread numbers, counted loops, neighbouring stores.
+ * kernels really do: addresses made from thread numbers, counted loops, neighbouring words.
  */
 #include "tests/jit/generator.h"
 
@@ -16,6 +16,7 @@ enum {
     PREDICATES = 3,
     LOOP_PREDICATE = PREDICATES,
     DEEPEST = 3,
+    LONGEST_FORMULA = 80,
     ROOM_TO_FINISH = 200,
 };
 
@@ -249,13 +250,34 @@ static void add_address(struct generator *g)
     add_binary(g, DPVM_OP_MUL_I, address, from, immediate(one_in(g, 6) ? 1 : 4 << below(g, 3)));
 }
 
-static void add_neighbouring_stores(struct generator *g)
+static void add_neighbouring_accesses(struct generator *g)
 {
-    struct dpvm_operand where = add_random(g, DPVM_OP_STORE)->operands[0];
+    uint16_t opcode = one_in(g, 2) ? DPVM_OP_LOAD : DPVM_OP_STORE;
+    int memory = opcode == DPVM_OP_LOAD ? 1 : 0;
+    struct dpvm_operand where = add_random(g, opcode)->operands[memory];
 
     for (uint32_t more = below(g, 3); more > 0; more--) {
         where.value += 4;
-        add_random(g, DPVM_OP_STORE)->operands[0] = where;
+        add_random(g, opcode)->operands[memory] = where;
+    }
+}
+
+/* Each result feeds the next, so all are needed. It is long enough to become a passage. */
+static void add_formula(struct generator *g)
+{
+    static const uint16_t OPCODES[] = {DPVM_OP_ADD_F, DPVM_OP_MUL_F, DPVM_OP_MAD_F, DPVM_OP_MIN_F,
+                                       DPVM_OP_ADD_I, DPVM_OP_MAD_I, DPVM_OP_SUB_I, DPVM_OP_XOR};
+    struct dpvm_operand last = any_value(g);
+
+    for (uint32_t left = LONGEST_FORMULA / 2 + below(g, LONGEST_FORMULA / 2); left > 0; left--) {
+        uint16_t opcode = OPCODES[below(g, sizeof OPCODES / sizeof *OPCODES)];
+        struct dpvm_operand *operands = add(g, opcode)->operands;
+
+        operands[1] = last;
+        operands[2] = one_in(g, 4) ? any_value(g) : scalar(below(g, DATA_SCALARS));
+        if (dpvm_find_opcode(opcode)->classes[3] != DPVM_CLASS_NONE)
+            operands[3] = scalar(below(g, DATA_SCALARS));
+        operands[0] = last = scalar(below(g, DATA_SCALARS));
     }
 }
 
@@ -340,15 +362,17 @@ static void add_statement(struct generator *g)
         add_from_range(g, DPVM_OP_CMP_EQ_F, DPVM_OP_XOR_P);
     else if (roll < 56)
         add_from_range(g, DPVM_OP_LOAD, DPVM_OP_STORE4);
-    else if (roll < 59)
-        add_neighbouring_stores(g);
     else if (roll < 62)
-        add_from_range(g, DPVM_OP_LOAD_IMAGE, DPVM_OP_DIMS);
+        add_neighbouring_accesses(g);
     else if (roll < 65)
-        add_from_range(g, DPVM_OP_COPY_IN, DPVM_OP_ATOM_CAS);
+        add_from_range(g, DPVM_OP_LOAD_IMAGE, DPVM_OP_DIMS);
     else if (roll < 68)
+        add_from_range(g, DPVM_OP_COPY_IN, DPVM_OP_ATOM_CAS);
+    else if (roll < 71)
         add_from_range(g, DPVM_OP_VOTE_ANY, DPVM_OP_SHUFFLE_XOR);
-    else if (roll < 78)
+    else if (roll < 75)
+        add_formula(g);
+    else if (roll < 83)
         add_from_range(g, DPVM_OP_MOV, DPVM_OP_MAX_F);
     else
         add_from_range(g, DPVM_OP_MOV, DPVM_OP_UNPACK_UNORM8);

@@ -66,28 +66,24 @@ static bool has_word_pattern(struct jit_node *address)
     return jit_has_pattern(address);
 }
 
-/* Tests the lowest address of the lanes that share a base, with room for the farthest from it. */
+/* Tests the highest base with the least offset, and leaves room for the greatest. */
 static struct jit_node *all_inside(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
                                    uint32_t count)
 {
-    struct jit_pattern lowest = jit_pattern_of(address);
-    union dpvm_word *offsets = lowest.offsets.lane;
-    bool is_stepped = lowest.base && lowest.base->shape == JIT_STEPPED;
-    uint32_t sharing = is_stepped ? ir->variant->width : DPVM_LANES;
-    uint32_t reach = 0;
+    struct jit_pattern pattern = jit_pattern_of(address);
+    int32_t least = INT32_MAX;
+    int32_t most = INT32_MIN;
 
-    for (uint32_t first = 0; first < DPVM_LANES; first += sharing) {
-        int32_t least = INT32_MAX;
-        for (uint32_t lane = first; lane < first + sharing; lane++)
-            least = offsets[lane].i < least ? offsets[lane].i : least;
-        for (uint32_t lane = first; lane < first + sharing; lane++) {
-            reach = jit_max(reach, offsets[lane].i - least + (count - 1) * JIT_WORD_BYTES);
-            offsets[lane].i = least;
-        }
+    for (int lane = 0; lane < DPVM_LANES; lane++) {
+        int32_t offset = pattern.offsets.lane[lane].i;
+        least = offset < least ? offset : least;
+        most = offset > most ? offset : most;
     }
 
-    struct jit_node *start = jit_from_pattern(ir, &lowest);
-    if (is_stepped) {
+    uint32_t reach = most - least + (count - 1) * JIT_WORD_BYTES;
+    struct jit_node *start =
+        jit_with(ir, DPVM_OP_ADD_I, pattern.base ? pattern.base : jit_constant(ir, 0), least);
+    if (start->shape == JIT_STEPPED) {
         start = jit_node(ir, JIT_HIGHEST, JIT_UNIFORM, start, NULL, NULL);
         start->range = jit_range_of(start);
     }
@@ -95,14 +91,23 @@ static struct jit_node *all_inside(struct jit_ir *ir, uint32_t slot, struct jit_
     return jit_binary(ir, DPVM_OP_CMP_LT_U, start, jit_with(ir, DPVM_OP_SUB_I, enough, reach));
 }
 
+/* What differs from lane to lane in an address: less the array's start, or a member's offset. */
+static const struct jit_node *varying_term(const struct jit_node *address)
+{
+    while (address->op == DPVM_OP_ADD_I && address->operands[1]->shape == JIT_UNIFORM)
+        address = address->operands[0];
+    return address;
+}
+
 /* Supposes that each vector's lanes go through an array, whose elements are as they are aligned. */
 static struct shortcut suppose_consecutive(struct jit_ir *ir, struct jit_node *address,
                                            uint32_t count)
 {
-    if (address->range.zero_bits > MOST_STRIDE_BITS)
+    uint32_t stride_bits = varying_term(address)->range.zero_bits;
+    if (stride_bits > MOST_STRIDE_BITS)
         return (struct shortcut){jit_constant(ir, 0), jit_constant(ir, 0)};
 
-    uint32_t stride = jit_max(count * JIT_WORD_BYTES, 1U << address->range.zero_bits);
+    uint32_t stride = jit_max(count * JIT_WORD_BYTES, 1U << stride_bits);
     struct jit_pattern supposed = {.base =
                                        jit_node(ir, JIT_LEADER, JIT_STEPPED, address, NULL, NULL)};
 

@@ -4,6 +4,10 @@
 #include "gpu/device/output.h"
 #include "gpu/device/stage.h"
 
+enum {
+    JIT_CACHE_LINE = 64
+};
+
 /* The facts of a launch that are compiled in. All else is read when the code runs.
  * Variants are compared as memory, so every field is a byte, which leaves no padding. */
 struct jit_variant {
@@ -44,7 +48,7 @@ struct jit_group {
     struct dpvm_results results;
     struct dpvm_warp_io io;     /* in a draw: a copy of the rows that the program names */
     struct dpvm_warp_io *given; /* the stage's own */
-    _Alignas(64) uint8_t shared[];
+    _Alignas(JIT_CACHE_LINE) uint8_t shared[];
 };
 
 static inline size_t jit_row_offset(enum jit_row row)
@@ -52,13 +56,22 @@ static inline size_t jit_row_offset(enum jit_row row)
     return offsetof(struct jit_group, rows) + row * sizeof(struct dpvm_row);
 }
 
+/* At a barrier, a warp's state has that instruction's number above the place at which to resume. */
+enum {
+    JIT_FINISHED = 0, /* or stopped */
+    JIT_STARTING = 1,
+    JIT_BARRIER_SHIFT = 16,
+    JIT_RESUME_BITS = (1 << JIT_BARRIER_SHIFT) - 1,
+    JIT_CANNOT_RESUME = JIT_RESUME_BITS, /* some of the warp's lanes will never arrive */
+};
+
 struct jit_warp {
     uint32_t number;
-    uint32_t lanes;  /* that start the program */
-    uint32_t resume; /* 0 to start, or else where to go on */
+    uint32_t lanes; /* that start the program */
+    uint32_t state;
 
     /* Private memory, with a row for each word. Then the values that outlive a barrier. */
-    _Alignas(64) uint8_t memory[];
+    _Alignas(JIT_CACHE_LINE) uint8_t memory[];
 };
 
 /* The parameters of a jit_function. */
@@ -71,25 +84,23 @@ enum jit_parameter {
 };
 
 /*
- * Runs one warp as far as the next barrier. It returns JIT_FINISHED, also when it is stopped, or
- * else the barrier's instruction number in the high half and the place to resume in the low half.
+ * Runs each of the resident warps, which begin at `warp`, as far as its next barrier, and notes
+ * its state. It gives up at one that cannot resume.
  */
-typedef uint32_t jit_function(const struct dpvm_launch *launch,
-                              const struct dpvm_constants *constants, struct jit_group *group,
-                              struct jit_warp *warp);
-
-enum {
-    JIT_FINISHED = 0,
-    JIT_BARRIER_SHIFT = 16,
-    JIT_RESUME_BITS = (1 << JIT_BARRIER_SHIFT) - 1,
-    JIT_CANNOT_RESUME = JIT_RESUME_BITS, /* some of the warp's lanes will never arrive */
-};
+typedef void jit_function(const struct dpvm_launch *launch, const struct dpvm_constants *constants,
+                          struct jit_group *group, struct jit_warp *warp);
 
 struct jit_code {
-    jit_function *function; /* NULL if the program was not compiled */
-    uint32_t saved_bytes;   /* for each warp */
-    void *library;          /* LLVM's, which owns the function */
+    jit_function *function;  /* NULL if the program was not compiled */
+    uint32_t resident_warps; /* a whole group's if it has barriers, and otherwise one */
+    uint32_t warp_bytes;
+    void *library; /* LLVM's, which owns the function */
 };
+
+static inline size_t jit_whole_cache_lines(size_t bytes)
+{
+    return (bytes + JIT_CACHE_LINE - 1) / JIT_CACHE_LINE * JIT_CACHE_LINE;
+}
 
 /* compile.c */
 struct jit_code jit_compile(const struct dpvm_program *program, const struct jit_variant *variant);

@@ -35,9 +35,14 @@ static bool build_ir(struct jit_ir *ir)
         free(lifter->loops[i].guesses);
     free(lifter);
 
-    if (!lifted || jit_find_live(ir) > MOST_LIVE_NODES)
+    if (!lifted)
         return false;
+    jit_find_live(ir);
+    if (ir->live_count > MOST_LIVE_NODES)
+        return false;
+
     jit_find_raw_nans(ir);
+    jit_find_passages(ir);
     jit_find_saved(ir);
     return true;
 }
@@ -69,7 +74,8 @@ struct jit_code jit_compile(const struct dpvm_program *program, const struct jit
 
         if (jit_emit(&ir, module) && is_affordable(LLVMGetFirstFunction(module)))
             code = jit_make_code(module);
-        code.saved_bytes = ir.saved_bytes;
+        code.resident_warps = ir.resident_warps;
+        code.warp_bytes = ir.warp_bytes;
         LLVMDisposeModule(module);
         LLVMContextDispose(context);
     }

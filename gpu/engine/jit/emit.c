@@ -4,134 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/device/alu.h"
-
 enum {
-    LONG_ODDS = 100,
-    LONGEST_RUN = 16, /* varying nodes; in a longer one, the CPU could not overlap the parts */
+    LONG_ODDS = 100
 };
-
-static void call_alu(struct jit_emitter *e, const struct jit_node *node)
-{
-    LLVMValueRef arguments[DPVM_OPERANDS + 1];
-
-    for (uint32_t i = 0; i < DPVM_OPERANDS; i++)
-        arguments[i] = emit_field(e, JIT_GROUP, jit_row_offset(JIT_ROW_DATA + i));
-    arguments[DPVM_OPERANDS] = emit_word(e, node->shape == JIT_UNIFORM ? 1 : UINT32_MAX);
-
-    for (uint32_t i = 0; i < node->operand_count; i++)
-        emit_put_row(e, jit_row_offset(JIT_ROW_DATA + 1 + i), node->operands[i]);
-    emit_call(e, (uintptr_t)dpvm_alu_for_host()->functions[node->op], arguments, DPVM_OPERANDS + 1);
-
-    for (uint32_t part = 0; part < emit_part_count(e, node); part++)
-        emit_define(e, node, part,
-                    emit_get_row(e, jit_row_offset(JIT_ROW_DATA), part, node->shape));
-}
-
-static void call_unit(struct jit_emitter *e, const struct jit_node *node)
-{
-    LLVMValueRef arguments[] = {emit_field(e, JIT_GROUP, 0), emit_word(e, node->value),
-                                emit_bits(e, node->operands[0], 0, JIT_UNIFORM)};
-
-    emit_store(e, emit_field(e, JIT_WARP, 0),
-               emit_field(e, JIT_GROUP, offsetof(struct jit_group, warp)));
-    emit_call(e, (uintptr_t)node->unit, arguments, 3);
-}
-
-static void add_to_counter(struct jit_emitter *e, const struct jit_node *node)
-{
-    LLVMValueRef counter = emit_field(e, JIT_GROUP, node->value);
-    LLVMValueRef amount = emit_bits(e, node->operands[0], 0, JIT_UNIFORM);
-
-    amount = LLVMBuildZExt(e->builder, amount, e->wide, "");
-    emit_store(e, LLVMBuildAdd(e->builder, emit_load(e, e->wide, counter), amount, ""), counter);
-}
-
-static LLVMValueRef read_stop_flag(struct jit_emitter *e)
-{
-    LLVMValueRef where = emit_field(e, JIT_LAUNCH, offsetof(struct dpvm_launch, stop));
-    LLVMValueRef flag =
-        emit_load(e, e->byte, emit_load_fixed(e, LLVMPointerType(e->byte, 0), where));
-
-    LLVMSetVolatile(flag, true);
-    return LLVMBuildZExt(e->builder, flag, e->word, "");
-}
-
-static LLVMValueRef compute(struct jit_emitter *e, const struct jit_node *node, uint32_t part)
-{
-    switch (node->op) {
-    case JIT_PHI:
-        return emit_record(e, node)->phis[part];
-    case JIT_BALLOT ... JIT_HIGHEST:
-        return emit_across_lanes(e, node, part);
-    case JIT_STOPPED:
-        return read_stop_flag(e);
-    case JIT_LOAD:
-        return emit_load_pattern(e, node, part);
-    case JIT_GATHER:
-        return emit_gather(e, node, part);
-    case JIT_GET_ROW:
-        return emit_get_row(e, node->value, part, node->shape);
-    default:
-        return emit_native(e, node, part);
-    }
-}
-
-static void emit_node(struct jit_emitter *e, const struct jit_node *node)
-{
-    switch (node->op) {
-    case JIT_PUT_ROW:
-        emit_put_row(e, node->value, node->operands[0]);
-        break;
-    case JIT_STORE:
-        for (uint32_t part = 0; part < e->parts; part++)
-            emit_store_pattern(e, node, part);
-        break;
-    case JIT_CALL:
-        call_unit(e, node);
-        break;
-    case JIT_COUNT:
-        add_to_counter(e, node);
-        break;
-    case JIT_FENCE:
-        LLVMBuildFence(e->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
-        break;
-    default:
-        if (node->op < DPVM_OPCODE_LIMIT && !jit_is_native(node))
-            call_alu(e, node);
-        else
-            for (uint32_t part = 0; part < emit_part_count(e, node); part++)
-                emit_define(e, node, part, compute(e, node, part));
-    }
-}
-
-static bool is_needed(const struct jit_node *node)
-{
-    return node->live && !jit_floats(node);
-}
-
-/*
- * Emits a load or some arithmetic, and the arithmetic that follows it, for one part after another.
- * Only one part's temporary values are then in registers at a time. Returns the next node.
- */
-static const struct jit_node *emit_run(struct jit_emitter *e, const struct jit_node *first)
-{
-    const struct jit_node *end = first + 1;
-    int length = 1;
-
-    for (; end < e->block->end && length < LONGEST_RUN; end++) {
-        bool is_scalar_load = end->op == JIT_LOAD && end->shape == JIT_UNIFORM;
-        if (is_needed(end) && !jit_is_native(end) && !is_scalar_load)
-            break;
-        length += is_needed(end) && end->shape == JIT_VARYING;
-    }
-
-    for (uint32_t part = 0; part < e->parts; part++)
-        for (const struct jit_node *node = first; node < end; node++)
-            if (is_needed(node) && part < emit_part_count(e, node))
-                emit_define(e, node, part, compute(e, node, part));
-    return end;
-}
 
 static void emit_jump(struct jit_emitter *e, const struct jit_block *block)
 {
@@ -169,31 +44,33 @@ static void emit_branch(struct jit_emitter *e, const struct jit_block *block)
                     LLVMMDNodeInContext(e->context, weights, 3));
 }
 
+static void emit_end_of_turn(struct jit_emitter *e, uint32_t state)
+{
+    emit_store(e, emit_word(e, state), emit_field(e, JIT_WARP, offsetof(struct jit_warp, state)));
+    if ((state & JIT_RESUME_BITS) == JIT_CANNOT_RESUME)
+        LLVMBuildRetVoid(e->builder);
+    else
+        LLVMBuildBr(e->builder, e->next_warp);
+}
+
 static void emit_block(struct jit_emitter *e, const struct jit_block *block)
 {
     e->block = block;
     LLVMPositionBuilderAtEnd(e->builder, e->blocks[block->number]);
-    for (const struct jit_node *node = block->first; node < block->end;) {
-        if (!is_needed(node))
-            node++;
-        else if (jit_is_native(node) || node->op == JIT_LOAD)
-            node = emit_run(e, node);
-        else
-            emit_node(e, node++);
-    }
+    emit_nodes(e);
 
     if (block->ending == JIT_JUMP)
         emit_jump(e, block);
     else if (block->ending == JIT_BRANCH)
         emit_branch(e, block);
     else
-        LLVMBuildRet(e->builder, emit_word(e, block->outcome));
+        emit_end_of_turn(e, block->outcome);
 }
 
 /* Makes a block with its phis, so that jumps to it can be emitted before it is. */
 static void declare_block(struct jit_emitter *e, const struct jit_block *block)
 {
-    e->blocks[block->number] = LLVMAppendBasicBlockInContext(e->context, e->function, "");
+    e->blocks[block->number] = emit_new_block(e, "");
     LLVMPositionBuilderAtEnd(e->builder, e->blocks[block->number]);
 
     for (const struct jit_node *node = block->first; node < block->end; node++)
@@ -203,18 +80,58 @@ static void declare_block(struct jit_emitter *e, const struct jit_block *block)
                     LLVMBuildPhi(e->builder, emit_type(e, node->shape), "");
 }
 
-/* Goes to the start, or to just after the barrier at which the warp last returned. */
-static void emit_entry(struct jit_emitter *e)
+/* Goes to the start, or to just after the barrier at which the warp waits. */
+static void emit_resume(struct jit_emitter *e)
 {
-    LLVMPositionBuilderAtEnd(e->builder, LLVMGetEntryBasicBlock(e->function));
+    if (e->ir->barrier_count == 0) {
+        LLVMBuildBr(e->builder, e->blocks[0]);
+        return;
+    }
 
-    LLVMValueRef resume =
-        emit_load(e, e->word, emit_field(e, JIT_WARP, offsetof(struct jit_warp, resume)));
-    LLVMValueRef choice = LLVMBuildSwitch(e->builder, resume, e->blocks[0], e->ir->barrier_count);
+    LLVMValueRef state =
+        emit_load(e, e->word, emit_field(e, JIT_WARP, offsetof(struct jit_warp, state)));
+    LLVMValueRef place = LLVMBuildAnd(e->builder, state, emit_word(e, JIT_RESUME_BITS), "");
+    LLVMValueRef choice = LLVMBuildSwitch(e->builder, place, e->next_warp, 0);
+
+    LLVMAddCase(choice, emit_word(e, JIT_STARTING), e->blocks[0]);
     for (const struct jit_block *block = e->ir->first_block; block; block = block->following)
         if (block->ending == JIT_SUSPEND)
             LLVMAddCase(choice, emit_word(e, block->outcome & JIT_RESUME_BITS),
                         e->blocks[block->next[0]->number]);
+}
+
+/* The loop over the resident warps. Between barriers there is often too little to pay for a call.
+ */
+static void emit_turns(struct jit_emitter *e)
+{
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(e->function);
+    LLVMBasicBlockRef done = emit_new_block(e, "done");
+
+    LLVMPositionBuilderAtEnd(e->builder, done);
+    LLVMBuildRetVoid(e->builder);
+    LLVMPositionBuilderAtEnd(e->builder, entry);
+    e->next_warp = done;
+    if (e->ir->resident_warps == 1) {
+        emit_resume(e);
+        return;
+    }
+
+    LLVMBasicBlockRef turn = emit_new_block(e, "turn");
+    LLVMValueRef first = e->parameters[JIT_WARP];
+    LLVMValueRef end = emit_past(e, first, (int64_t)e->ir->resident_warps * e->ir->warp_bytes);
+    LLVMBuildBr(e->builder, turn);
+
+    e->next_warp = emit_new_block(e, "next");
+    LLVMPositionBuilderAtEnd(e->builder, turn);
+    LLVMValueRef warp = LLVMBuildPhi(e->builder, LLVMTypeOf(first), "warp");
+    e->parameters[JIT_WARP] = warp;
+    emit_resume(e);
+
+    LLVMPositionBuilderAtEnd(e->builder, e->next_warp);
+    LLVMValueRef next = emit_past(e, warp, e->ir->warp_bytes);
+    LLVMBuildCondBr(e->builder, LLVMBuildICmp(e->builder, LLVMIntNE, next, end, ""), turn, done);
+    LLVMAddIncoming(warp, (LLVMValueRef[]){first, next}, (LLVMBasicBlockRef[]){entry, e->next_warp},
+                    2);
 }
 
 static void add_attribute(struct jit_emitter *e, LLVMAttributeIndex index, const char *name,
@@ -231,8 +148,10 @@ static void emit_function(struct jit_emitter *e)
 
     for (int i = 0; i < JIT_PARAMETERS; i++)
         parameters[i] = LLVMPointerType(e->byte, 0);
-    e->function = LLVMAddFunction(e->module, JIT_FUNCTION_NAME,
-                                  LLVMFunctionType(e->word, parameters, JIT_PARAMETERS, false));
+    e->function = LLVMAddFunction(
+        e->module, JIT_FUNCTION_NAME,
+        LLVMFunctionType(LLVMVoidTypeInContext(e->context), parameters, JIT_PARAMETERS, false));
+    LLVMGetParams(e->function, e->parameters);
     add_attribute(e, LLVMAttributeFunctionIndex, "nounwind", 0);
 
     /* Scheduling for a particular CPU makes compiling slower, and running no faster. */
@@ -243,10 +162,10 @@ static void emit_function(struct jit_emitter *e)
     for (int i = 0; i < JIT_PARAMETERS; i++)
         add_attribute(e, 1 + i, "noalias", 0);
 
-    LLVMAppendBasicBlockInContext(e->context, e->function, "entry");
+    emit_new_block(e, "entry");
     for (const struct jit_block *block = e->ir->first_block; block; block = block->following)
         declare_block(e, block);
-    emit_entry(e);
+    emit_turns(e);
     for (const struct jit_block *block = e->ir->first_block; block; block = block->following)
         emit_block(e, block);
 }

@@ -8,13 +8,13 @@
 
 #include "gpu/engine/jit/ir.h"
 
-#define JIT_FUNCTION_NAME "run_warp"
+#define JIT_FUNCTION_NAME "run_warps"
 
 /* What a node has become. */
 struct jit_emitted {
     LLVMValueRef parts[JIT_MOST_VECTORS]; /* in its own shape, as integers or as floats */
     LLVMValueRef phis[JIT_MOST_VECTORS];
-    const struct jit_block *block; /* if it floats or is saved, `parts` are good only here */
+    LLVMBasicBlockRef block; /* if it floats or is saved, `parts` are good only here */
 };
 
 struct jit_emitter {
@@ -26,12 +26,15 @@ struct jit_emitter {
     LLVMModuleRef module;
     LLVMBuilderRef builder;
     LLVMValueRef function;
+    LLVMValueRef parameters[JIT_PARAMETERS]; /* JIT_WARP is the one whose turn it is */
+    LLVMBasicBlockRef next_warp;
     LLVMTypeRef byte;
     LLVMTypeRef word;
     LLVMTypeRef wide; /* 64 bits */
     LLVMTypeRef vector;
 
     const struct jit_block *block;
+    LLVMValueRef rolled_part;    /* in a passage: the loop's counter, which part 0 stands for */
     LLVMBasicBlockRef *blocks;   /* by number */
     struct jit_emitted *emitted; /* by the node's place */
 };
@@ -41,6 +44,9 @@ bool jit_emit(const struct jit_ir *ir, LLVMModuleRef module);
 
 /* machine.c */
 struct jit_code jit_make_code(LLVMModuleRef module);
+
+/* emit_nodes.c: those of the current block. */
+void emit_nodes(struct jit_emitter *e);
 
 /* emit_values.c */
 void emit_define(struct jit_emitter *e, const struct jit_node *node, uint32_t part,
@@ -57,6 +63,7 @@ LLVMValueRef emit_passed_on(struct jit_emitter *e, const struct jit_node *node, 
 
 /* emit_llvm.c */
 LLVMValueRef emit_word(struct jit_emitter *e, uint32_t value);
+LLVMValueRef emit_wide(struct jit_emitter *e, uint64_t value);
 LLVMValueRef emit_words(struct jit_emitter *e, const uint32_t *values, uint32_t count);
 /* An integer constant, which is a vector if `example` is. */
 LLVMValueRef emit_like(struct jit_emitter *e, LLVMValueRef example, uint32_t value);
@@ -72,6 +79,7 @@ LLVMValueRef emit_concatenate(struct jit_emitter *e, LLVMValueRef *vectors, uint
 /* Calls an intrinsic that is named after the type of its first argument. */
 LLVMValueRef emit_intrinsic(struct jit_emitter *e, const char *name, LLVMValueRef *arguments,
                             uint32_t count);
+LLVMBasicBlockRef emit_new_block(struct jit_emitter *e, const char *name);
 void emit_call(struct jit_emitter *e, uintptr_t function, LLVMValueRef *arguments, uint32_t count);
 LLVMValueRef emit_advance(struct jit_emitter *e, LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef emit_past(struct jit_emitter *e, LLVMValueRef pointer, int64_t bytes);

@@ -1,15 +1,20 @@
 /* The nodes that move values from lane to lane, or between lanes and masks. */
 #include "gpu/engine/jit/emit.h"
 
-static LLVMValueRef ballot(struct jit_emitter *e, const struct jit_node *predicate)
+static LLVMValueRef signs(struct jit_emitter *e, const struct jit_node *predicate, uint32_t part)
 {
-    LLVMTypeRef bits_of_part = LLVMIntTypeInContext(e->context, e->width);
+    LLVMValueRef bits = emit_is_true(e, emit_bits(e, predicate, part, JIT_VARYING));
+
+    bits = LLVMBuildBitCast(e->builder, bits, LLVMIntTypeInContext(e->context, e->width), "");
+    return LLVMBuildZExt(e->builder, bits, e->word, "");
+}
+
+static LLVMValueRef ballot(struct jit_emitter *e, const struct jit_node *masks)
+{
     LLVMValueRef mask = NULL;
 
     for (uint32_t part = 0; part < e->parts; part++) {
-        LLVMValueRef bits = emit_is_true(e, emit_bits(e, predicate, part, JIT_VARYING));
-        bits = LLVMBuildBitCast(e->builder, bits, bits_of_part, "");
-        bits = LLVMBuildZExt(e->builder, bits, e->word, "");
+        LLVMValueRef bits = emit_bits(e, masks, part, JIT_STEPPED);
         bits = LLVMBuildShl(e->builder, bits, emit_word(e, part * e->width), "");
         mask = mask ? LLVMBuildOr(e->builder, mask, bits, "") : bits;
     }
@@ -58,6 +63,8 @@ LLVMValueRef emit_across_lanes(struct jit_emitter *e, const struct jit_node *nod
     const struct jit_node *a = node->operands[0];
 
     switch (node->op) {
+    case JIT_SIGNS:
+        return signs(e, a, part);
     case JIT_BALLOT:
         return ballot(e, a);
     case JIT_SPREAD:

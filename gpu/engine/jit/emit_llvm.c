@@ -17,6 +17,11 @@ LLVMValueRef emit_word(struct jit_emitter *e, uint32_t value)
     return LLVMConstInt(e->word, value, false);
 }
 
+LLVMValueRef emit_wide(struct jit_emitter *e, uint64_t value)
+{
+    return LLVMConstInt(e->wide, value, false);
+}
+
 LLVMValueRef emit_words(struct jit_emitter *e, const uint32_t *values, uint32_t count)
 {
     LLVMValueRef words[DPVM_LANES];
@@ -93,6 +98,11 @@ LLVMValueRef emit_intrinsic(struct jit_emitter *e, const char *name, LLVMValueRe
                           "");
 }
 
+LLVMBasicBlockRef emit_new_block(struct jit_emitter *e, const char *name)
+{
+    return LLVMAppendBasicBlockInContext(e->context, e->function, name);
+}
+
 void emit_call(struct jit_emitter *e, uintptr_t function, LLVMValueRef *arguments, uint32_t count)
 {
     LLVMTypeRef types[MOST_ARGUMENTS];
@@ -118,7 +128,7 @@ LLVMValueRef emit_past(struct jit_emitter *e, LLVMValueRef pointer, int64_t byte
 
 LLVMValueRef emit_field(struct jit_emitter *e, enum jit_parameter parameter, size_t offset)
 {
-    return emit_past(e, LLVMGetParam(e->function, parameter), offset);
+    return emit_past(e, e->parameters[parameter], offset);
 }
 
 static LLVMValueRef point_to(struct jit_emitter *e, LLVMTypeRef type, LLVMValueRef pointer)

@@ -85,6 +85,38 @@ static int32_t next_word(const struct jit_emitter *e, const struct footprint *fo
 }
 
 /*
+ * Where a word of a lane's pair goes when two vectors are zipped together. The host zips within
+ * each four words, in one instruction.
+ */
+static uint32_t zipped_place(const struct jit_emitter *e, uint32_t lane, uint32_t word)
+{
+    return (lane & 2 ? e->width : 0) + (lane & ~3U) + (lane & 1) * 2 + word;
+}
+
+/* Each lane loads its x and y at once. The node for the other one makes the same loads. */
+static LLVMValueRef load_pairs(struct jit_emitter *e, const struct footprint *footprint,
+                               uint32_t which)
+{
+    LLVMTypeRef pair = LLVMDoubleTypeInContext(e->context);
+    LLVMValueRef zipped[2];
+    uint32_t from[DPVM_LANES];
+
+    zipped[0] = zipped[1] = LLVMGetUndef(LLVMVectorType(pair, e->width / 2));
+    for (uint32_t lane = 0; lane < e->width; lane++) {
+        uint32_t place = zipped_place(e, lane, 0);
+        LLVMValueRef *vector = &zipped[place / e->width];
+        LLVMValueRef loaded = emit_load(e, pair, word_of(e, footprint, footprint->words[lane]));
+
+        *vector = LLVMBuildInsertElement(e->builder, *vector, loaded,
+                                         emit_word(e, place % e->width / 2), "");
+        from[lane] = place + which;
+    }
+    for (int i = 0; i < 2; i++)
+        zipped[i] = LLVMBuildBitCast(e->builder, zipped[i], e->vector, "");
+    return emit_shuffle(e, zipped[0], zipped[1], from, e->width);
+}
+
+/*
  * Covers the words with vectors where several are close, and broadcasts those that are alone.
  * The x and the y of a pair choose the same vectors, so those are loaded only once.
  */
@@ -98,6 +130,8 @@ LLVMValueRef emit_load_pattern(struct jit_emitter *e, const struct jit_node *nod
 
     if (node->shape == JIT_UNIFORM)
         return emit_load(e, e->word, word_of(e, &footprint, footprint.first + which));
+    if (node->words == 2 && footprint.last - footprint.first >= 2 * width)
+        return load_pairs(e, &footprint, which);
 
     for (int32_t word = footprint.first; word != NO_WORD;) {
         bool is_alone = last_start < footprint.first ||
@@ -128,6 +162,20 @@ static int32_t source_of(const struct jit_emitter *e, const struct footprint *fo
     return -1;
 }
 
+/* Freezing the results keeps LLVM from shuffling afresh for every piece that is cut from them. */
+static void zip(struct jit_emitter *e, LLVMValueRef *x, LLVMValueRef *y)
+{
+    uint32_t from[2 * DPVM_LANES];
+
+    for (uint32_t i = 0; i < 2 * e->width; i++)
+        from[zipped_place(e, i % e->width, i / e->width)] = i;
+
+    LLVMValueRef low = emit_shuffle(e, *x, *y, from, e->width);
+    LLVMValueRef high = emit_shuffle(e, *x, *y, from + e->width, e->width);
+    *x = LLVMBuildFreeze(e->builder, low, "");
+    *y = LLVMBuildFreeze(e->builder, high, "");
+}
+
 /* Stores each run of consecutive words in the widest pieces that fit it. */
 void emit_store_pattern(struct jit_emitter *e, const struct jit_node *node, uint32_t part)
 {
@@ -143,13 +191,16 @@ void emit_store_pattern(struct jit_emitter *e, const struct jit_node *node, uint
     uint32_t half = count <= 2 ? 1 : 2;
     LLVMValueRef front = emit_concatenate(e, values, half);
     LLVMValueRef back = emit_concatenate(e, values + half, half);
+    if (count == 2)
+        zip(e, &front, &back);
 
     for (int32_t word = footprint.first; word != NO_WORD;) {
         uint32_t from[DPVM_LANES];
         uint32_t run = 0;
         while (run < e->width && source_of(e, &footprint, count, word + run) >= 0) {
-            from[run] = source_of(e, &footprint, count, word + run);
-            run++;
+            uint32_t source = source_of(e, &footprint, count, word + run);
+            from[run++] =
+                count == 2 ? zipped_place(e, source % e->width, source / e->width) : source;
         }
         if (run == 0) {
             word = next_word(e, &footprint, word);

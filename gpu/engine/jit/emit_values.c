@@ -5,16 +5,20 @@
 
 static LLVMValueRef home_of(struct jit_emitter *e, const struct jit_node *node, uint32_t part)
 {
-    uint32_t words = node->shape == JIT_VARYING ? e->width : 1;
+    uint32_t bytes = (node->shape == JIT_VARYING ? e->width : 1) * JIT_WORD_BYTES;
+    LLVMValueRef warp = emit_field(e, JIT_WARP, 0);
 
-    return emit_field(e, JIT_WARP, node->home + part * words * JIT_WORD_BYTES);
+    if (e->rolled_part && node->shape != JIT_UNIFORM)
+        warp = emit_advance(e, warp,
+                            LLVMBuildMul(e->builder, e->rolled_part, emit_wide(e, bytes), ""));
+    return emit_past(e, warp, node->home + part * bytes);
 }
 
 void emit_define(struct jit_emitter *e, const struct jit_node *node, uint32_t part,
                  LLVMValueRef value)
 {
     emit_record(e, node)->parts[part] = value;
-    emit_record(e, node)->block = e->block;
+    emit_record(e, node)->block = LLVMGetInsertBlock(e->builder);
     if (node->saved)
         emit_store(e, value, home_of(e, node, part));
 }
@@ -47,12 +51,13 @@ static LLVMValueRef make_again(struct jit_emitter *e, const struct jit_node *nod
 static LLVMValueRef in_own_shape(struct jit_emitter *e, const struct jit_node *node, uint32_t part)
 {
     struct jit_emitted *emitted = emit_record(e, node);
+    LLVMBasicBlockRef here = LLVMGetInsertBlock(e->builder);
 
     if (node->shape == JIT_UNIFORM)
         part = 0;
-    if ((jit_floats(node) || node->saved) && emitted->block != e->block) {
+    if ((jit_floats(node) || node->saved) && emitted->block != here) {
         memset(emitted->parts, 0, sizeof emitted->parts);
-        emitted->block = e->block;
+        emitted->block = here;
     }
     if (!emitted->parts[part])
         emitted->parts[part] = make_again(e, node, part);

@@ -1,4 +1,4 @@
-/* Runs groups with compiled code: each warp in turn, as far as the next barrier. */
+/* Runs groups with compiled code: starts their warps, and lets them through each barrier. */
 #include <string.h>
 
 #include "gpu/engine/jit/code.h"
@@ -6,38 +6,24 @@
 /* A thread's scratch memory holds a struct jit_group, and then the warps. */
 struct runner {
     const struct dpvm_launch *launch;
-    jit_function *function;
+    struct jit_code code;
     size_t group_bytes;
-    size_t warp_stride; /* 0 if there is no barrier: each warp then takes the place of the last */
-    bool all_present;   /* every warp has all its lanes */
+    bool all_present; /* every warp has all its lanes */
 };
 
-/* What a round of the warps came to. */
-struct round {
-    uint32_t waiting; /* a bit for each warp that is at a barrier */
-    uint32_t barrier; /* the first one's */
-    bool faulty;
-};
-
-static size_t whole_cache_lines(size_t bytes)
+static struct jit_warp *warp_at(const struct runner *runner, struct jit_group *group, size_t place)
 {
-    return (bytes + 63) / 64 * 64;
+    return (void *)((char *)group + runner->group_bytes + place * runner->code.warp_bytes);
 }
 
-static struct jit_warp *warp_of(const struct runner *runner, struct jit_group *group,
-                                uint32_t number)
-{
-    return (void *)((char *)group + runner->group_bytes + number * runner->warp_stride);
-}
-
-static void start_warp(const struct runner *runner, struct jit_group *group, uint32_t number)
+static void start_warp(const struct runner *runner, struct jit_group *group, struct jit_warp *warp,
+                       uint32_t number)
 {
     const struct dpvm_launch *launch = runner->launch;
-    struct jit_warp *warp = warp_of(runner, group, number);
 
     group->place.warp = number;
     warp->number = number;
-    warp->resume = 0;
+    warp->state = JIT_STARTING;
     if (runner->all_present)
         warp->lanes = UINT32_MAX;
     else if (launch->over_domain && launch->output.test != DPVM_TEST_ALWAYS)
@@ -49,54 +35,52 @@ static void start_warp(const struct runner *runner, struct jit_group *group, uin
         memset(warp->memory, 0, launch->program->private_bytes * DPVM_LANES);
 }
 
-/* Returns false if the warp faults. */
-static inline bool run_warp(const struct runner *runner, struct jit_group *group, uint32_t number,
-                            struct round *round)
+static bool barrier_fault(struct jit_group *group, uint32_t state)
 {
-    struct jit_warp *warp = warp_of(runner, group, number);
-    uint32_t outcome = runner->function(runner->launch, runner->launch->constants, group, warp);
-    uint32_t barrier = outcome >> JIT_BARRIER_SHIFT;
+    if (!dpvm_launch_stopped(group->launch))
+        group->tally->fault =
+            (struct dpvm_fault){.code = DPVM_FAULT_BARRIER, .where = state >> JIT_BARRIER_SHIFT};
+    return false;
+}
 
-    if (outcome == JIT_FINISHED)
-        return true;
+/* Whether some warps wait at a barrier, and may pass it: the others must all have finished. */
+static bool barrier_opens(const struct runner *runner, struct jit_group *group)
+{
+    uint32_t first = JIT_FINISHED;
+    bool apart = false;
 
-    warp->resume = outcome & JIT_RESUME_BITS;
-    if (warp->resume == JIT_CANNOT_RESUME) {
-        *round = (struct round){.barrier = barrier, .faulty = true};
-        return false;
+    for (uint32_t i = 0; i < runner->code.resident_warps; i++) {
+        uint32_t state = warp_at(runner, group, i)->state;
+        if (state == first || state == JIT_FINISHED)
+            continue;
+
+        if ((state & JIT_RESUME_BITS) == JIT_CANNOT_RESUME)
+            return barrier_fault(group, state);
+        if (first == JIT_FINISHED)
+            first = state;
+        apart |= state >> JIT_BARRIER_SHIFT != first >> JIT_BARRIER_SHIFT;
     }
-    if (!round->waiting)
-        round->barrier = barrier;
-    round->faulty |= barrier != round->barrier;
-    round->waiting |= 1U << number;
-    return true;
+    return apart ? barrier_fault(group, first) : first != JIT_FINISHED;
 }
 
 static void run_group(const struct runner *runner, struct jit_group *group)
 {
     const struct dpvm_launch *launch = runner->launch;
-    struct round round = {0};
+    struct jit_warp *warps = warp_at(runner, group, 0);
 
     if (launch->program->shared_bytes > 0)
         memset(group->shared, 0, launch->program->shared_bytes);
 
-    for (uint32_t number = 0; number < launch->warps_per_group; number++) {
-        start_warp(runner, group, number);
-        if (warp_of(runner, group, number)->lanes && !run_warp(runner, group, number, &round))
-            break;
-    }
+    for (uint32_t number = 0; number < launch->warps_per_group;) {
+        for (uint32_t i = 0; i < runner->code.resident_warps; i++)
+            start_warp(runner, group, warp_at(runner, group, i), number++);
+        if (!warps->lanes)
+            continue;
 
-    while (round.waiting && !round.faulty && !dpvm_launch_stopped(launch)) {
-        uint32_t released = round.waiting;
-        round.waiting = 0;
-        FOR_EACH_LANE (number, released)
-            if (!run_warp(runner, group, number, &round))
-                break;
+        do {
+            runner->code.function(launch, launch->constants, group, warps);
+        } while (barrier_opens(runner, group) && !dpvm_launch_stopped(launch));
     }
-
-    if (round.faulty && !dpvm_launch_stopped(launch))
-        group->tally->fault =
-            (struct dpvm_fault){.code = DPVM_FAULT_BARRIER, .where = round.barrier};
 }
 
 static void next_group(const struct dpvm_launch *launch, struct dpvm_place *place)
@@ -158,7 +142,7 @@ static void shade(const void *self, void *scratch, struct dpvm_warp_io *io,
     const struct runner *runner = self;
     const struct dpvm_launch *launch = runner->launch;
     struct jit_group *group = scratch;
-    struct jit_warp *warp = warp_of(runner, group, 0);
+    struct jit_warp *warp = warp_at(runner, group, 0);
 
     if (launch->counting)
         memset(group, 0, offsetof(struct jit_group, rows));
@@ -168,12 +152,12 @@ static void shade(const void *self, void *scratch, struct dpvm_warp_io *io,
     group->given = io;
     take_inputs(group, io);
 
-    *warp = (struct jit_warp){.lanes = io->lanes};
+    *warp = (struct jit_warp){.lanes = io->lanes, .state = JIT_STARTING};
     if (launch->program->private_bytes > 0)
         memset(warp->memory, 0, launch->program->private_bytes * DPVM_LANES);
 
     io->kept = 0; /* if every lane discards, the code never reaches its end */
-    runner->function(launch, launch->constants, group, warp);
+    runner->code.function(launch, launch->constants, group, warp);
     if (launch->counting)
         collect_counts(group, tally);
 }
@@ -183,17 +167,13 @@ void jit_run_groups(const struct jit_code *code, const struct dpvm_launch *launc
 {
     const struct dpvm_program *program = launch->program;
     const uint32_t *size = launch->group_size;
-    size_t warp_bytes = whole_cache_lines(sizeof(struct jit_warp) +
-                                          program->private_bytes * DPVM_LANES + code->saved_bytes);
     struct runner runner = {
         .launch = launch,
-        .function = code->function,
-        .group_bytes = whole_cache_lines(sizeof(struct jit_group) + program->shared_bytes),
-        .warp_stride = launch->usage.has_barrier ? warp_bytes : 0,
+        .code = *code,
+        .group_bytes = jit_whole_cache_lines(sizeof(struct jit_group) + program->shared_bytes),
         .all_present = !launch->over_domain && size[0] * size[1] * size[2] % DPVM_LANES == 0,
     };
-    size_t scratch_bytes =
-        runner.group_bytes + (launch->warps_per_group - 1) * runner.warp_stride + warp_bytes;
+    size_t scratch_bytes = runner.group_bytes + (size_t)code->resident_warps * code->warp_bytes;
 
     dpvm_distribute(launch, &(struct dpvm_group_runner){&runner, scratch_bytes, run_batch, shade},
                     tally);

@@ -28,6 +28,7 @@ void jit_ir_restart(struct jit_ir *ir)
     ir->arena_used = 0;
     ir->block_count = 0;
     ir->barrier_count = 0;
+    ir->loop_count = 0;
     ir->last_block = NULL;
     ir->first_block = jit_allocate(ir, 1, sizeof *ir->first_block);
     jit_enter(ir, ir->first_block);

@@ -33,7 +33,8 @@ enum jit_op {
     JIT_OFFSET,                       /* a, which is not varying, plus each lane's `offsets` */
 
     JIT_PHI,     /* an operand for each of the block's predecessors */
-    JIT_BALLOT,  /* predicate a, as a mask */
+    JIT_SIGNS,   /* predicate a, as a mask for each host vector */
+    JIT_BALLOT,  /* the masks a, joined into the warp's */
     JIT_SPREAD,  /* mask a, as a predicate */
     JIT_PERMUTE, /* a, from the lane that `offsets` names */
     JIT_LEADER,  /* a, from the first lane of each vector */
@@ -77,16 +78,17 @@ struct jit_node {
     bool bits_matter;   /* nans.c: something reads it as other than a float */
     bool keeps_payload; /* nans.c: it may hold a NaN that must keep its bits */
     bool raw;           /* nans.c: it may hold a NaN that has yet to be made canonical */
-    bool saved;         /* barriers.c: it outlives a barrier, `home` bytes into the warp */
+    bool saved;         /* barriers.c: it is kept in memory, `home` bytes into the warp */
     uint32_t home;
     uint32_t era;
+    const struct jit_node *passage_end; /* passages.c: NULL unless it is in one */
 };
 
 enum jit_ending {
     JIT_JUMP,    /* to next[0] */
     JIT_BRANCH,  /* to next[0] if `condition` is not zero, or else to next[1] */
-    JIT_RETURN,  /* `outcome` */
-    JIT_SUSPEND, /* returns `outcome`, and is resumed at next[0] */
+    JIT_RETURN,  /* leaves the warp in the state `outcome` */
+    JIT_SUSPEND, /* likewise, and is resumed at next[0] */
 };
 
 enum jit_odds {
@@ -102,6 +104,7 @@ struct jit_block {
     struct jit_node *end;
     struct jit_block *following;
     uint32_t predecessor_count;
+    bool in_inner_loop; /* one with no loop inside it */
     bool after_barrier; /* a warp resumes here, or it heads a loop in which one does */
 
     enum jit_ending ending;
@@ -124,7 +127,10 @@ struct jit_ir {
     struct jit_block *block; /* where nodes go: the last, or NULL if no lane can get here */
     uint32_t block_count;
     uint32_t barrier_count;
-    uint32_t saved_bytes;
+    uint32_t loop_count;     /* of those that stay rolled */
+    uint32_t live_count;     /* live.c: of nodes, weighted by their cost */
+    uint32_t resident_warps; /* barriers.c: these two are as in struct jit_code */
+    uint32_t warp_bytes;
 
     char *arena; /* for all that is not a node */
     size_t arena_used;
@@ -161,6 +167,9 @@ struct jit_node *jit_ballot(struct jit_ir *ir, struct jit_node *predicate);
 struct jit_node *jit_spread(struct jit_ir *ir, struct jit_node *mask);
 struct jit_node *jit_permute(struct jit_ir *ir, struct jit_node *a, const struct dpvm_row *from);
 
+/* lift_operands.c */
+uint32_t jit_warps_per_group(const struct jit_ir *ir);
+
 /* patterns.c */
 
 /* A value as a base, plus offsets that are known now. */
@@ -185,8 +194,9 @@ struct jit_node *jit_merge(struct jit_ir *ir, struct jit_node *const *values, ui
 struct jit_range jit_range_of(const struct jit_node *node);
 
 /* The analyses of a finished program, in the order in which they run. */
-uint32_t jit_find_live(struct jit_ir *ir); /* returns how many, weighted by their cost */
+void jit_find_live(struct jit_ir *ir);
 void jit_find_raw_nans(struct jit_ir *ir);
+void jit_find_passages(struct jit_ir *ir);
 void jit_find_saved(struct jit_ir *ir);
 
 /* emit_alu.c: whether a row of alu.def becomes host instructions, rather than a call. */

@@ -107,13 +107,14 @@ static void lift_barrier(struct jit_lifter *lifter, uint32_t at)
         jit_enter(ir, all_here);
     }
 
-    if (++ir->barrier_count == JIT_CANNOT_RESUME)
+    uint32_t resume = JIT_STARTING + ++ir->barrier_count;
+    if (resume == JIT_CANNOT_RESUME)
         jit_give_up(ir);
 
     struct jit_block *before = ir->block;
     jit_meet(ir, &before, 1);
     before->ending = JIT_SUSPEND;
-    before->outcome = at << JIT_BARRIER_SHIFT | ir->barrier_count;
+    before->outcome = at << JIT_BARRIER_SHIFT | resume;
     ir->block->after_barrier = true;
 }
 

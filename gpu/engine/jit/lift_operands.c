@@ -9,14 +9,20 @@ static uint32_t group_size(const struct jit_ir *ir, int axis)
     return ir->variant->over_domain ? TILE[axis] : ir->program->group_size[axis];
 }
 
-static struct jit_node *warp_number(struct jit_ir *ir)
+uint32_t jit_warps_per_group(const struct jit_ir *ir)
 {
     uint32_t threads = group_size(ir, 0) * group_size(ir, 1) * group_size(ir, 2);
-    if (threads <= DPVM_LANES)
+
+    return threads <= DPVM_LANES ? 1 : (threads + DPVM_LANES - 1) / DPVM_LANES;
+}
+
+static struct jit_node *warp_number(struct jit_ir *ir)
+{
+    if (jit_warps_per_group(ir) == 1)
         return jit_constant(ir, 0);
 
     struct jit_node *number = jit_input(ir, JIT_WARP, offsetof(struct jit_warp, number));
-    number->range.high = (threads - 1) / DPVM_LANES;
+    number->range.high = jit_warps_per_group(ir) - 1;
     return number;
 }
 

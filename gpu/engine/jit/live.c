@@ -24,10 +24,8 @@ static bool sweep_backwards(struct jit_ir *ir)
     return again;
 }
 
-uint32_t jit_find_live(struct jit_ir *ir)
+void jit_find_live(struct jit_ir *ir)
 {
-    uint32_t count = 0;
-
     for (struct jit_block *block = ir->first_block; block; block = block->following)
         if (block->ending == JIT_BRANCH)
             block->condition->live = true;
@@ -36,6 +34,5 @@ uint32_t jit_find_live(struct jit_ir *ir)
 
     FOR_EACH_NODE (node, ir)
         if (node->live && !jit_floats(node))
-            count += node->op == JIT_LOAD || node->op == JIT_STORE ? ACCESS_WEIGHT : 1;
-    return count;
+            ir->live_count += node->op == JIT_LOAD || node->op == JIT_STORE ? ACCESS_WEIGHT : 1;
 }

@@ -7,6 +7,7 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/LLJIT.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
@@ -15,6 +16,14 @@
 /* The lifter has done the optimising that matters, and further passes only delay a first launch. */
 static const char PASSES[] = "function(early-cse)";
 
+/*
+ * A warp leaves the host no registers to spare, so moving code only makes spills: of what is
+ * hoisted out of a loop, of a pointer for each array in it, or of the operands of what is put off
+ * until a later block. LLVM takes these only as a command line, and ignores any that it lacks.
+ */
+static const char *const OPTIONS[] = {"gaston", "-disable-machine-licm", "-disable-lsr",
+                                      "-disable-machine-sink"};
+
 uint32_t jit_host_width(void)
 {
     return __builtin_cpu_supports("avx512vl") ? 16 : __builtin_cpu_supports("avx2") ? 8 : 4;
@@ -22,6 +31,7 @@ uint32_t jit_host_width(void)
 
 static void start_llvm(void)
 {
+    LLVMParseCommandLineOptions(sizeof OPTIONS / sizeof *OPTIONS, OPTIONS, "");
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
 }

@@ -237,7 +237,9 @@ struct jit_node *jit_ballot(struct jit_ir *ir, struct jit_node *predicate)
         return invert(ir, jit_ballot(ir, predicate->operands[0]));
     if (is_known(predicate))
         return jit_constant(ir, dpvm_alu_for_host()->true_lanes(predicate->offsets));
-    return jit_node(ir, JIT_BALLOT, JIT_UNIFORM, predicate, NULL, NULL);
+
+    struct jit_node *signs = jit_node(ir, JIT_SIGNS, JIT_STEPPED, predicate, NULL, NULL);
+    return jit_node(ir, JIT_BALLOT, JIT_UNIFORM, signs, NULL, NULL);
 }
 
 struct jit_node *jit_spread(struct jit_ir *ir, struct jit_node *mask)
