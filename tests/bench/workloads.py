@@ -13,7 +13,7 @@ from support.scene import Array
 GROUP_SIDE = 8
 MATMUL_SIZE = 1024
 MATMUL_TILE = 16
-TUNED_COLUMNS, TUNED_ROWS = 32, 96  # of a group of matmul_tuned.s
+TUNED_COLUMNS, TUNED_ROWS = 256, 513  # of a group of matmul_tuned.s
 FFT_POINTS = 1024
 MOST_SPHERES = 32
 TORUS_CELLS = 400, 125  # of two triangles each
