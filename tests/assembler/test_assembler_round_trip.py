@@ -120,7 +120,8 @@ def test_random_program(tmp_path, seed):
 @pytest.mark.parametrize("source", [
     ".stage vertex\nadd.i o15.w, %vertex, %instance\nmov o0.x, v15.y",
     ".stage geometry\n.emits 7\nmov o9.x, v47.w\nmov o1.x, %primitive\n(p1) emit\ncut",
-    ".stage fragment\n.flat v1\n.noperspective v2\n.early\nadd.f o3.x, v1.x, v2.y\nmov cond, %front",
+    ".stage fragment\n.flat v1\n.noperspective v2\n.early\n"
+    "add.f o3.x, v1.x, v2.y\nmov cond, %front",
 ])
 def test_graphics_program(tmp_path, source):
     image = kf.image_of(assemble(tmp_path, source))
