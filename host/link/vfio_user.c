@@ -93,8 +93,11 @@ static int unmap_memory(struct link *link, struct message *message)
 {
     struct dma_unmap unmap = message->unmap;
 
+    if (unmap.argsz < sizeof unmap || unmap.flags)
+        return EINVAL;
+
     message->payload_bytes = sizeof unmap;
-    return unmap.flags ? EINVAL : ram_remove(&link->ram, unmap.address, unmap.bytes);
+    return ram_remove(&link->ram, unmap.address, unmap.bytes);
 }
 
 static int describe_device(struct link *link, struct message *message)

@@ -310,12 +310,13 @@ static void vfio_user_maps_and_unmaps_memory(void **state)
     SEND_FILES(ram, 1, REQUEST(2, 32), 32, 3, 0, 0, 0xf000, 0, 0x2000, 0);
     SEND_FILES(ram, 1, REQUEST(2, 32), 32, 3, 0, 0, 0x40000, 0, RAM_BYTES + 0x1000, 0);
     SEND(REQUEST(2, 32), 32, 7, 0, 0, 0x50000, 0, 0x1000, 0); /* to be mapped, with no file */
+    SEND(REQUEST(3, 24), 16, 0, 0x10000, 0, 0x1000, 0);       /* no room for the reply */
     serve(NULL);
 
     expect_greeting();
     EXPECT(REFUSAL(3, ENOENT), REPLY(2, 0), REPLY(2, 0), REPLY(2, 0), REPLY(2, 0), REPLY(2, 0));
     EXPECT(REPLY(3, 24), 24, 0, 0x30000, 0, 0x1000, 0);
-    EXPECT(REFUSAL(2, EEXIST), REFUSAL(2, EINVAL), REFUSAL(2, EINVAL));
+    EXPECT(REFUSAL(2, EEXIST), REFUSAL(2, EINVAL), REFUSAL(2, EINVAL), REFUSAL(3, EINVAL));
 
     assert_non_null(find(0x10000, 0x2000));
     assert_null(find(0x11000, 0x2000)); /* neighbours on the bus, but not in the file */
