@@ -69,6 +69,12 @@ static unsigned choose_opcode(struct spv_reader *reader, struct ir_value flags)
                                                               : DPVM_OP_TRACE_NEAREST;
 }
 
+/* Positive floats are in the order of their bits. Below 0 comes a NaN, which no hit is within. */
+static struct ir_value next_float(struct ir *ir, struct ir_value distance, int32_t step)
+{
+    return OP(ir, ADD_I, OP(ir, MAX_I, distance, ir_word(0)), ir_word(step));
+}
+
 static void read_initialize(struct spv_reader *reader)
 {
     struct ir *ir = reader->ir;
@@ -83,18 +89,24 @@ static void read_initialize(struct spv_reader *reader)
         words[DIRECTION + axis] = spv_number(reader, AT_DIRECTION, axis);
     }
     words[LEAST_DISTANCE] = spv_number(reader, AT_LEAST, 0);
+    words[GREATEST_DISTANCE] = spv_number(reader, AT_GREATEST, 0);
     words[FLAGS] = spv_number(reader, AT_FLAGS, 0);
+
+    /* A hit at either end of the range counts for the ray unit, but not in Vulkan. */
+    struct ir_value least = next_float(ir, words[LEAST_DISTANCE], 1);
+    struct ir_value greatest = next_float(ir, words[GREATEST_DISTANCE], -1);
 
     /* A ray that masks out the instance ends before it starts. */
     struct ir_value mask = OP(ir, AND, spv_number(reader, AT_CULL_MASK, 0), ir_word(INSTANCE_MASK));
-    words[GREATEST_DISTANCE] =
-        OP(ir, SEL, ir_word_to_bool(ir, mask), spv_number(reader, AT_GREATEST, 0), ir_float(-1));
+    greatest = OP(ir, SEL, ir_word_to_bool(ir, mask), greatest, ir_float(-1));
 
     struct ir_instruction *trace = ir_add(ir, choose_opcode(reader, words[FLAGS]));
     trace->memory = hierarchy->memory;
     trace->sources[IR_SLOT_INDEX] = hierarchy->slot_index;
     for (int i = ORIGIN; i <= GREATEST_DISTANCE; i++)
         trace->sources[i - ORIGIN] = words[i];
+    trace->sources[LEAST_DISTANCE - ORIGIN] = least;
+    trace->sources[GREATEST_DISTANCE - ORIGIN] = greatest;
     for (int i = DISTANCE; i <= TRIANGLE; i++) {
         words[i] = ir_new_register(ir, false);
         trace->results[i] = words[i];
@@ -120,13 +132,24 @@ static void give_fields(struct spv_reader *reader, enum field first, uint32_t co
         result[i] = load_field(reader, first + i);
 }
 
+static struct ir_value has_hit(struct spv_reader *reader)
+{
+    return OP(reader->ir, CMP_NE_I, load_field(reader, TRIANGLE), ir_word(MISS));
+}
+
 /* A committed intersection is of type 1 if it is a triangle, and 0 if there is none. */
 static void give_type(struct spv_reader *reader)
 {
-    struct ir *ir = reader->ir;
-    struct ir_value has_hit = OP(ir, CMP_NE_I, load_field(reader, TRIANGLE), ir_word(MISS));
+    spv_set_result(reader, ir_bool_to_word(reader->ir, has_hit(reader)));
+}
 
-    spv_set_result(reader, ir_bool_to_word(ir, has_hit));
+/* A miss gives the end of the range as the shader wrote it. */
+static void give_distance(struct spv_reader *reader)
+{
+    struct ir_value found = load_field(reader, DISTANCE);
+    struct ir_value greatest = load_field(reader, GREATEST_DISTANCE);
+
+    spv_set_result(reader, OP(reader->ir, SEL, has_hit(reader), found, greatest));
 }
 
 /* Four columns of three. */
@@ -146,6 +169,7 @@ bool spv_read_ray_query(struct spv_reader *reader)
         read_initialize(reader);
         return true;
     case SpvOpRayQueryProceedKHR:
+    case SpvOpRayQueryGetIntersectionCandidateAABBOpaqueKHR:
         spv_set_result(reader, ir_bool(false));
         return true;
     case SpvOpRayQueryConfirmIntersectionKHR: /* these are for candidates, so are never reached */
@@ -156,7 +180,7 @@ bool spv_read_ray_query(struct spv_reader *reader)
         give_type(reader);
         return true;
     case SpvOpRayQueryGetIntersectionTKHR:
-        give_fields(reader, DISTANCE, 1);
+        give_distance(reader);
         return true;
     case SpvOpRayQueryGetIntersectionBarycentricsKHR:
         give_fields(reader, BARYCENTRICS, 2);

@@ -16,9 +16,10 @@ void main()
 
     rayQueryInitializeEXT(query, scene, FLAGS, mask, from.xyz, from.w, along.xyz, along.w);
     while (rayQueryProceedEXT(query))
-        rayQueryConfirmIntersectionEXT(query);
+        if (!rayQueryGetIntersectionCandidateAABBOpaqueEXT(query))
+            rayQueryConfirmIntersectionEXT(query);
 
-    hits[i] = vec4(-1);
+    hits[i] = vec4(rayQueryGetIntersectionTEXT(query, true), 0, 0, -1);
     if (rayQueryGetIntersectionTypeEXT(query, true) == gl_RayQueryCommittedIntersectionTriangleEXT)
         hits[i] = vec4(rayQueryGetIntersectionTEXT(query, true),
                        rayQueryGetIntersectionBarycentricsEXT(query, true),
