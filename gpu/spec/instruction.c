@@ -201,9 +201,10 @@ enum dpvm_rule dpvm_check_instruction(const struct dpvm_instruction *instruction
 
     usage->has_barrier |= instruction->opcode == DPVM_OP_BARRIER;
     usage->discards |= instruction->opcode == DPVM_OP_DISCARD;
-    usage->differentiates |= instruction->opcode == DPVM_OP_DDX_F ||
-                             instruction->opcode == DPVM_OP_DDY_F ||
-                             instruction->opcode == DPVM_OP_SAMPLE_BIAS;
+    usage->differentiates |=
+        instruction->opcode == DPVM_OP_DDX_F || instruction->opcode == DPVM_OP_DDY_F ||
+        instruction->opcode == DPVM_OP_SAMPLE_BIAS || instruction->opcode == DPVM_OP_SHUFFLE ||
+        instruction->opcode == DPVM_OP_SHUFFLE_XOR;
     usage->emits |= instruction->opcode == DPVM_OP_EMIT || instruction->opcode == DPVM_OP_CUT;
     usage->writes_cond |=
         info->classes[0] == DPVM_CLASS_DST && instruction->operands[0].index == DPVM_SCALAR_COND;

@@ -69,7 +69,7 @@ struct dpvm_usage {
     bool names_cond;
     bool writes_cond;
     bool discards;
-    bool differentiates; /* across a quad */
+    bool differentiates; /* across a quad, or may do so with a shuffle */
     bool emits;          /* or cuts */
 };
 

@@ -158,7 +158,7 @@ REFUSALS = {
     "k.comp:4: error: textureGatherOffsets is not supported": shader(
         "uniform sampler2D t; const ivec2 o[4] = ivec2[](ivec2(0), ivec2(1), ivec2(2), ivec2(3));",
         "x = textureGatherOffsets(t, vec2(x), o).x;"),
-    "OpImageSampleDrefExplicitLod":
+    "k.comp:4: error: shadow samplers are not supported":
         shader("uniform sampler2DShadow t;", "x = texture(t, vec3(x));"),
     "private memory": shader("", "float a[9000]; a[i] = x; x = a[i + 1];"),
     "k.comp:4: 'y' : undeclared": shader("", "x = y;"),

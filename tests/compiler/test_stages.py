@@ -24,6 +24,19 @@ def cc(folder, name, text, *options):
     return gaston("cc", name, "-o", name + ".elf", *options, folder=folder)
 
 
+def draw(folder, fragment, *options, vertex=COVER, geometry=None, vertices=3):
+    """Returns `colour` in a row of three pixels, which fills neither of its quads."""
+    stages = {"a.vert": vertex, "a.geom": geometry, "a.frag": fragment}
+    names = [name for name, text in stages.items() if text]
+    for name in names:
+        result = cc(folder, name, stages[name])
+        assert result.returncode == 0, result.stderr
+
+    succeed("launch", *(name + ".elf" for name in names), "--domain", "3x1", "--draw", vertices,
+            "--image", "colour=3x1:rgba32f", "--save", "colour=colour", *options, folder=folder)
+    return np.fromfile(folder / "colour", "f4").reshape(3, 4)
+
+
 @pytest.mark.parametrize("name, options", [
     ("a.vert", []), ("A.VERT", []), ("a.vert.glsl", []), ("a.frag", ["--stage", "Vertex"])])
 def test_the_stage_comes_from_the_name_or_the_option(tmp_path, name, options):
@@ -48,6 +61,78 @@ def test_outputs_go_by_name_and_a_vec3_is_opaque(tmp_path):
 
     assert np.fromfile(tmp_path / "plain", np.uint8).tolist() == [51, 51, 51, 255] * 2
     assert np.fromfile(tmp_path / "layer", np.uint8).tolist() == [0] * 4 + [102] * 4
+
+
+@pytest.mark.parametrize("loop", [
+    "for (; n < gl_FragCoord.x; n = next(n)) {}",
+    "do n++; while (next(n - 1) < gl_FragCoord.x);",
+])
+def test_a_function_may_discard_in_a_loops_step_or_test(tmp_path, loop):
+    colours = draw(tmp_path, COLOUR + """
+        int next(int n) { if (n == 2) discard; return n + 1; }
+        void main() { int n = 0; %s colour = vec4(n); }""" % loop)
+    assert colours[:, 0].tolist() == [1, 2, 0]
+
+
+def test_the_position_takes_a_run_time_index(tmp_path):
+    colours = draw(tmp_path, COLOUR + "void main() { colour = gl_FragCoord; }", vertex="""
+        void main() {
+            vec4 p = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0.25, 1);
+            for (int i = 0; i < 4; i++) gl_Position[i] = p[i];
+            for (int i = 0; i < 4; i++) gl_Position[i] *= 2;
+        }""")
+    assert colours[1].tolist() == [1.5, 0.5, 0.25, 0.5]
+
+
+def test_an_invariant_output_does_not_depend_on_the_rest_of_the_shader(tmp_path):
+    """With these numbers, a fused multiplication and addition rounds differently."""
+    fragment = COLOUR + "layout(location = 0) flat in vec2 sum; void main() { colour.xy = sum; }"
+    vertex = """
+        uniform vec2 a, c;
+        uniform float b;
+        layout(location = 0) invariant out vec2 sum;
+        layout(location = 1) out vec2 other;
+    """ + COVER.replace("}", "sum = a * b + c; other = OTHER; }")
+    alone, shared = (
+        draw(tmp_path, fragment, "--uniform=a=1.1,2", "--uniform=b=1.3", "--uniform=c=-1.43,0",
+             vertex=vertex.replace("OTHER", other)) for other in ("a", "a * b"))
+    assert np.array_equal(alone, shared) and alone[0, 1] == np.float32(2.6)
+
+
+def test_a_geometry_shader_hands_on_the_triangles_number(tmp_path):
+    colours = draw(
+        tmp_path, COLOUR + "void main() { colour = vec4(gl_PrimitiveID); }", vertices=9,
+        vertex=COVER.replace("gl_VertexIndex", "gl_VertexIndex % 3"), geometry=TRIANGLES + """
+        void main() {
+            for (int i = 0; i < 3; i++) {
+                gl_Position = gl_in[i].gl_Position;
+                gl_PrimitiveID = gl_PrimitiveIDIn;
+                EmitVertex();
+            }
+        }""")
+    assert (colours == 2).all()
+
+
+@pytest.mark.parametrize("value, expected", [
+    ("subgroupQuadSwapDiagonal(gl_FragCoord)", [[1.5, 1.5], [0.5, 1.5], [3.5, 1.5]]),
+    ("subgroupQuadBroadcast(gl_FragCoord, 3)", [[1.5, 1.5], [1.5, 1.5], [3.5, 1.5]]),
+])
+def test_a_quad_operation_sees_the_uncovered_pixels(tmp_path, value, expected):
+    colours = draw(tmp_path, "#extension GL_KHR_shader_subgroup_quad : require\n" + COLOUR +
+                   f"void main() {{ colour = {value}; }}")
+    assert colours[:, :2].tolist() == expected
+
+
+def test_an_integer_texture_with_an_offset_takes_the_nearest_level(tmp_path):
+    """Vulkan's choice is ceil(level + 0.5) - 1, as it is with no offset."""
+    np.repeat(np.arange(4, dtype="i4"), [64, 16, 4, 1]).tofile(tmp_path / "levels")
+    colours = draw(tmp_path, COLOUR + """
+        uniform isampler2D t;
+        void main() {
+            colour.x = textureLod(t, vec2(0), gl_FragCoord.x).x;
+            colour.y = textureLodOffset(t, vec2(0), gl_FragCoord.x, ivec2(1)).x;
+        }""", "--image", "t=levels:8x8:r32i:levels=4")
+    assert colours[:, :2].tolist() == [[0, 0], [1, 1], [2, 2]]
 
 
 def test_the_manuals_triangle(tmp_path):
@@ -81,6 +166,11 @@ def test_the_manuals_triangle(tmp_path):
     ("a.geom", TRIANGLES.replace("triangle_", "line_") + "void main() {}", "OutputLineStrip"),
     ("a.geom", TRIANGLES + "layout(invocations = 2) in; void main() {}", "one invocation"),
     ("a.geom", TRIANGLES + "void main() { gl_Layer = 1; EmitVertex(); }", "built-in Layer"),
+    ("a.geom", TRIANGLES + "void main() { gl_PrimitiveID = 7; EmitVertex(); }", "PrimitiveId"),
+    ("a.frag", COLOUR + "layout(location = 0) in vec4 v;"
+     "void main() { colour = interpolateAtCentroid(v); }", "interpolateAtCentroid"),
+    ("a.frag", COLOUR + "struct M { sampler2D map; }; uniform M m;"
+     "void main() { colour = texture(m.map, vec2(0)); }", "inside a structure"),
     ("a.glsl", COVER, "is not a GLSL compute shader that glslang accepts; --stage"),
 ])
 def test_a_refusal_names_its_cause(tmp_path, name, text, message):

@@ -185,6 +185,8 @@ bool spv_read_extended(struct spv_reader *reader)
     uint32_t function = spv_word(reader, 4);
     if (strcmp(set, "GLSL.std.450") != 0)
         spv_unsupported(reader, "the instruction set %s is", set);
+    if (function >= GLSLstd450InterpolateAtCentroid && function <= GLSLstd450InterpolateAtOffset)
+        spv_unsupported(reader, "interpolateAtCentroid, AtSample and AtOffset are");
 
     if (function == GLSLstd450Modf || function == GLSLstd450ModfStruct)
         read_split(reader, function == GLSLstd450Modf, split_whole);

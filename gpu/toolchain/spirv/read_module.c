@@ -113,8 +113,9 @@ void spv_read_operation(struct spv_reader *reader)
 
     /* An instruction that has a result names it in its third word. */
     uint32_t id = reader->now.count > 2 ? reader->now.words[2] : 0;
-    reader->ir->is_precise = id > 0 && id < reader->id_bound &&
-                             spv_decoration(reader, id, SpvDecorationNoContraction) != SPV_ABSENT;
+    bool is_precise = id > 0 && id < reader->id_bound &&
+                      spv_decoration(reader, id, SpvDecorationNoContraction) != SPV_ABSENT;
+    reader->ir->is_precise = is_precise || reader->is_invariant;
 
     for (size_t i = 0; i < sizeof FAMILIES / sizeof *FAMILIES; i++) {
         if (FAMILIES[i](reader)) {
@@ -153,6 +154,7 @@ void spv_read(struct ir *ir, const struct dpvm_spirv *spirv)
 
     if (reader.entry_point == 0)
         spv_malformed(&reader, "the module has no entry point");
+    spv_find_discards(&reader);
     while (reader.now.opcode != SpvOpFunction || spv_word(&reader, 2) != reader.entry_point)
         spv_next(&reader);
 

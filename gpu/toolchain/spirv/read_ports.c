@@ -42,6 +42,8 @@ static struct qualifiers qualify(struct placer *placer, struct qualifiers qualif
         spv_member_decoration(reader, id, member, SpvDecorationFlat) != SPV_ABSENT;
     qualifiers.is_noperspective |=
         spv_member_decoration(reader, id, member, SpvDecorationNoPerspective) != SPV_ABSENT;
+    reader->is_invariant |=
+        spv_member_decoration(reader, id, member, SpvDecorationInvariant) != SPV_ABSENT;
     return qualifiers;
 }
 
@@ -214,6 +216,12 @@ static uint32_t port_step(const struct spv_pointer *pointer)
     return pointer->address_step ? pointer->address_step / SPV_WORD : pointer->port_count;
 }
 
+/* The steps of gl_Position[i] run on into the built-ins that follow it. */
+static bool may_reach(const struct spv_pointer *pointer, uint32_t port)
+{
+    return pointer->ports[port].built_in == pointer->ports[first_port(pointer)].built_in;
+}
+
 static struct ir_value points_at(struct ir *ir, const struct spv_pointer *pointer, uint32_t port)
 {
     return OP(ir, CMP_EQ_I, pointer->address, ir_word((port - first_port(pointer)) * SPV_WORD));
@@ -231,11 +239,17 @@ struct ir_value spv_load_port(struct spv_reader *reader, const struct spv_pointe
          i += port_step(pointer)) {
         const struct spv_port *port = &pointer->ports[i];
 
-        /* The steps of gl_in[i].gl_Position[j] also land on the built-ins between positions. */
-        if (port->input.kind || port->output)
+        if (may_reach(pointer, i))
             value = OP(ir, SEL, points_at(ir, pointer, i), read_port(reader, port), value);
     }
     return value;
+}
+
+/* In Vulkan a geometry shader must hand on its triangle's number. Here the pipeline does that. */
+static bool happens_anyway(const struct spv_port *port, struct ir_value word)
+{
+    return port->built_in == SpvBuiltInPrimitiveId &&
+           ir_same(word, ir_special(DPVM_SPECIAL_PRIMITIVE));
 }
 
 void spv_store_port(struct spv_reader *reader, const struct spv_pointer *pointer,
@@ -247,6 +261,8 @@ void spv_store_port(struct spv_reader *reader, const struct spv_pointer *pointer
         const struct spv_port *port = &pointer->ports[i];
         struct ir_value stored = word;
 
+        if (!may_reach(pointer, i) || happens_anyway(port, word))
+            continue;
         if (!port->output)
             refuse(reader, port);
         if (pointer->address_step)

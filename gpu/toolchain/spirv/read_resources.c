@@ -262,6 +262,8 @@ void spv_place_resource(struct spv_reader *reader, uint32_t id, SpvStorageClass 
         place_image(reader, id, resource, type);
     } else if (type->opcode == SpvOpTypeAccelerationStructureKHR) {
         place_hierarchy(reader, id, resource);
+    } else if (type->members && type->scalars == 0) {
+        spv_unsupported(reader, "a sampler or an image inside a structure is");
     } else if (type->opcode != SpvOpTypeSampler) {
         spv_unsupported(reader, "'%s': a uniform outside a block, as in SPIR-V for OpenGL, is",
                         spv_name(reader, id));

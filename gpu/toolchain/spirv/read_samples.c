@@ -83,7 +83,7 @@ static void give_moved(struct spv_reader *reader, const struct sample *sample,
     if (!ir_same(detail, ir_float(0)))
         detail = hold_within_levels(ir, &sample->texture, detail);
     if (ir_same(detail, ir_float(0)) || !sample->texture.type->has_float_texels) {
-        struct ir_value nearest = OP(ir, ROUND_F, detail);
+        struct ir_value nearest = OP(ir, CEIL_F, OP(ir, SUB_F, detail, ir_float(0.5F)));
         spv_give(reader, sample_moved(ir, *sample, nearest), DPVM_COMPONENTS);
         return;
     }
@@ -193,6 +193,12 @@ bool spv_read_sample(struct spv_reader *reader)
     case SpvOpImageGather:
         read_gather(reader);
         return true;
+    case SpvOpImageSampleDrefImplicitLod:
+    case SpvOpImageSampleDrefExplicitLod:
+    case SpvOpImageSampleProjDrefImplicitLod:
+    case SpvOpImageSampleProjDrefExplicitLod:
+    case SpvOpImageDrefGather:
+        spv_unsupported(reader, "shadow samplers are");
     default:
         return false;
     }

@@ -112,6 +112,8 @@ struct spv_id {
     const char *contents; /* of the file that a string names, */
     uint32_t source;      /* and 1 + its index among the kernel's sources */
 
+    bool only_discards; /* a function does nothing else */
+
     /* For read_variables.c */
     struct spv_id *initializer;
     struct spv_id *variable; /* that a pointer points into */
@@ -135,6 +137,7 @@ struct spv_reader {
     uint64_t slots_taken;
     uint64_t storage_slots;
     uint32_t constant_bytes; /* of the float constants, so far */
+    bool is_invariant;       /* some output must round alike in every shader that computes it */
     bool *is_specialized;    /* for each of the caller's specialisations */
 };
 
@@ -245,6 +248,9 @@ struct spv_port spv_built_in(struct ir *ir, uint32_t built_in, uint32_t i, bool 
 
 /* read_graphics.c: returns false for an execution mode that it does not know. */
 bool spv_read_graphics_mode(struct spv_reader *reader);
+
+/* Marks the functions that only discard, from the one being read on, and comes back. */
+void spv_find_discards(struct spv_reader *reader);
 
 /* read_rays.c: what a rayQueryEXT holds. */
 void spv_make_ray_query_type(struct spv_type *type);
