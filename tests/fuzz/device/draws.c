@@ -42,20 +42,16 @@ enum {
 static void write_program(void *to, unsigned number)
 {
     static struct dpvm_output files[SOURCE_COUNT];
-    static struct dpvm_elf programs[SOURCE_COUNT];
     struct dpvm_output *file = &files[number];
-    struct dpvm_elf *elf = &programs[number];
+    struct dpvm_source source = {
+        .path = "draws.c", .text = SOURCES[number], .bytes = strlen(SOURCES[number])};
+    struct dpvm_elf elf;
 
-    if (!file->file) {
-        struct dpvm_source source = {
-            .path = "draws.c", .text = SOURCES[number], .bytes = strlen(SOURCES[number])};
-        bool assembled = dpvm_assemble(&source, file);
-
-        fuzz_require(assembled, file->error);
-        fuzz_require(!dpvm_elf_read(elf, file->file, file->bytes), "a program is not valid");
-        fuzz_require(elf->program_bytes <= PROGRAM_ROOM, "a program is too long");
-    }
-    memcpy(to, elf->program, elf->program_bytes);
+    if (!file->file && !dpvm_assemble(&source, file))
+        fuzz_require(false, file->error);
+    fuzz_require(!dpvm_elf_read(&elf, file->file, file->bytes), "a program is not valid");
+    fuzz_require(elf.program_bytes <= PROGRAM_ROOM, "a program is too long");
+    memcpy(to, elf.program, elf.program_bytes);
 }
 
 /* It ends at `end`. Any format fits in GPU memory, and a depth buffer in one page. */
