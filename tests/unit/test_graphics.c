@@ -195,6 +195,21 @@ TEST(they_do_after_a_geometry_program_and_a_late_test)
     check_order_of_blending();
 }
 
+/* One minus -1 is held at 1, so a quarter stays a quarter. */
+TEST(a_signed_output_holds_its_blend_factors_too)
+{
+    int8_t *pixel = rig_allocate(sizeof(uint32_t));
+
+    scene_start(1, 1);
+    scene_vertices(EVERYWHERE(0, 0.25F));
+    pixel[0] = -INT8_MAX;
+    dpvm_cmd_set_out_fmt(COMMANDS, 0, rig_surface(pixel, DPVM_FORMAT_RGBA8_SNORM, 1, 1));
+    dpvm_cmd_set_blend(COMMANDS, 0, DPVM_FACTOR_ONE_MINUS_TARGET, DPVM_FACTOR_ZERO, DPVM_BLEND_ADD,
+                       0, 0, 0);
+    scene_draw(3);
+    assert_int_equal(pixel[0], 32);
+}
+
 static const uint64_t *draw_three_layers(const char *fragment, enum dpvm_test_location location)
 {
     scene_start(3, 1);
@@ -326,6 +341,7 @@ int main(void)
         RIG_TEST(test_positions_that_mean_nothing_draw_nothing),
         RIG_TEST(test_fragments_blend_in_the_order_of_submission),
         RIG_TEST(test_they_do_after_a_geometry_program_and_a_late_test),
+        RIG_TEST(test_a_signed_output_holds_its_blend_factors_too),
         RIG_TEST(test_depth_is_tested_early_where_the_program_allows),
         RIG_TEST(test_a_program_that_writes_depth_is_tested_late),
         RIG_TEST(test_a_discarded_fragment_leaves_its_depth_only_if_tested_before),

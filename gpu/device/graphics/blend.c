@@ -1,5 +1,4 @@
-/* The end of the pipeline: blends a warp's colours with the outputs, and has the output unit store
- * them. */
+/* The end of the pipeline: blends a warp's colours with the outputs, and has them stored. */
 #include "gpu/device/format.h"
 #include "gpu/device/graphics/draw.h"
 #include "gpu/device/texture.h"
@@ -10,10 +9,19 @@ enum {
 
 /* One quad's colours, channel by channel. */
 struct colours {
+    enum dpvm_encoding encoding;
     float4 source[DPVM_COMPONENTS];
     float4 target[DPVM_COMPONENTS];
     float4 constant[DPVM_COMPONENTS];
 };
+
+/* A normalised output blends only with colours and factors that it could hold. */
+static inline float4 hold(float4 value, enum dpvm_encoding encoding)
+{
+    if (encoding == DPVM_FLOAT)
+        return value;
+    return clamp4(value, all_four(encoding == DPVM_SNORM ? -1 : 0), all_four(1));
+}
 
 /* Factors come in pairs, and the odd one is one minus the even one. */
 static inline float4 factor_of(enum dpvm_blend_factor factor, const struct colours *colours,
@@ -44,7 +52,7 @@ static inline float4 factor_of(enum dpvm_blend_factor factor, const struct colou
         break;
     }
     if (factor % 2)
-        value = 1 - value;
+        value = hold(1 - value, colours->encoding);
     return value;
 }
 
@@ -70,14 +78,6 @@ static inline float4 combine(struct dpvm_equation equation, const struct colours
     }
 }
 
-/* A normalised output blends only values that it could hold. */
-static inline float4 hold(float4 value, enum dpvm_encoding encoding)
-{
-    if (encoding == DPVM_FLOAT)
-        return value;
-    return clamp4(value, all_four(encoding == DPVM_SNORM ? -1 : 0), all_four(1));
-}
-
 /* Replaces the four rows of `targets` with the blend. */
 static void blend(const struct tile *tile, int output, struct dpvm_row *targets)
 {
@@ -87,6 +87,7 @@ static void blend(const struct tile *tile, int output, struct dpvm_row *targets)
         tile->draw->fragment.views[DPVM_SLOT_OUTPUT + output].format->encoding;
     struct colours colours;
 
+    colours.encoding = encoding;
     for (int c = 0; c < DPVM_COMPONENTS; c++)
         colours.constant[c] = hold(all_four(state->blend_constant[c]), encoding);
 

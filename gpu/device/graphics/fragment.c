@@ -20,8 +20,7 @@ static void shade_warp(struct tile *tile)
     for (uint32_t i = 0; i < tile->packed; i++)
         covered |= tile->warp[i].covered << i * QUAD_LANES;
 
-    /* For derivatives, a quad's uncovered lanes run too. Nothing that these helpers make is kept.
-     */
+    /* For derivatives, a quad's uncovered lanes run too. What these helpers make is dropped. */
     bool needs_helpers = worker->launch->usage.differentiates;
     dpvm_interpolate(tile);
     if (!dpvm_worker_shade(worker,

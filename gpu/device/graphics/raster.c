@@ -25,8 +25,7 @@ static inline struct edge edge_at(const struct vertex *from, const struct vertex
     int64_t value =
         (int64_t)across * (centre_of(x) - from->x) + (int64_t)down * (centre_of(y) - from->y);
 
-    /* The top-left rule: a centre exactly on an edge is inside only if that is a left or top one.
-     */
+    /* The top-left rule: a centre exactly on an edge counts only for a left or top one. */
     bool is_top_left = (across > 0) | ((across == 0) & (down > 0));
     value -= !is_top_left;
 
