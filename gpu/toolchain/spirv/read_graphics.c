@@ -1,5 +1,4 @@
-/* What only the graphics stages have: their layouts, derivatives, discarding and emitting vertices.
- */
+/* What only the graphics stages have: layouts, derivatives, discarding and emitting vertices. */
 #include "gpu/toolchain/spirv/formulas.h"
 
 FORMULA(width)
