@@ -36,3 +36,13 @@ def test_a_program_is_compiled_once(gpu):
 def test_a_program_that_is_too_large_still_runs(gpu, count):
     assert gpu.each_thread(SQUARES.format(count)) == squares(count)
     assert compiled(gpu) == 0
+
+
+def test_a_long_formula_is_emitted_once_for_all_vectors(gpu):
+    values = range(32)
+    for _ in range(400):
+        values = [(value * value + 3) % 2**32 for value in values]
+
+    source = "mov r0.x, %id.x \n .repeat 400 \n mad.i r0.x, r0.x, r0.x, 3 \n .endrepeat"
+    assert gpu.each_thread(source) == values
+    assert (gpu.folder / "1.ll").read_text().count(" mul <") < 2 * 400

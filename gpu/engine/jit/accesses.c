@@ -54,23 +54,23 @@ static struct jit_node *is_full(struct jit_ir *ir, struct jit_node *mask)
     return jit_with(ir, DPVM_OP_CMP_EQ_I, mask, UINT32_MAX);
 }
 
-static bool has_word_pattern(struct jit_node *address)
+bool jit_has_steps_of(struct jit_node *value, int32_t step)
 {
-    struct jit_pattern pattern = jit_pattern_of(address);
+    struct jit_pattern pattern = jit_pattern_of(value);
 
     for (int lane = 0; lane < DPVM_LANES; lane++) {
         int32_t offset = pattern.offsets.lane[lane].i;
-        if (offset % JIT_WORD_BYTES != 0 || offset < -FARTHEST_OFFSET || offset > FARTHEST_OFFSET)
+        if (offset % step != 0 || offset < -FARTHEST_OFFSET || offset > FARTHEST_OFFSET)
             return false;
     }
-    return jit_has_pattern(address);
+    return jit_has_pattern(value);
 }
 
 /* Tests the highest base with the least offset, and leaves room for the greatest. */
-static struct jit_node *all_inside(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
-                                   uint32_t count)
+struct jit_node *jit_all_below(struct jit_ir *ir, struct jit_node *value, uint32_t beyond,
+                               struct jit_node *limit)
 {
-    struct jit_pattern pattern = jit_pattern_of(address);
+    struct jit_pattern pattern = jit_pattern_of(value);
     int32_t least = INT32_MAX;
     int32_t most = INT32_MIN;
 
@@ -80,14 +80,14 @@ static struct jit_node *all_inside(struct jit_ir *ir, uint32_t slot, struct jit_
         most = offset > most ? offset : most;
     }
 
-    uint32_t reach = most - least + (count - 1) * JIT_WORD_BYTES;
+    uint32_t reach = most - least + beyond;
     struct jit_node *start =
         jit_with(ir, DPVM_OP_ADD_I, pattern.base ? pattern.base : jit_constant(ir, 0), least);
     if (start->shape == JIT_STEPPED) {
         start = jit_node(ir, JIT_HIGHEST, JIT_UNIFORM, start, NULL, NULL);
         start->range = jit_range_of(start);
     }
-    struct jit_node *enough = jit_with(ir, DPVM_OP_MAX_U, jit_slot_bytes(ir, slot), reach);
+    struct jit_node *enough = jit_with(ir, DPVM_OP_MAX_U, limit, reach);
     return jit_binary(ir, DPVM_OP_CMP_LT_U, start, jit_with(ir, DPVM_OP_SUB_I, enough, reach));
 }
 
@@ -125,10 +125,12 @@ static struct shortcut find_shortcut(struct jit_ir *ir, uint32_t slot, struct ji
 {
     struct shortcut shortcut = {address, jit_constant(ir, UINT32_MAX)};
 
-    if (!has_word_pattern(address))
+    if (!jit_has_steps_of(address, JIT_WORD_BYTES))
         shortcut = suppose_consecutive(ir, address, count);
-    shortcut.open =
-        jit_binary(ir, DPVM_OP_AND, shortcut.open, all_inside(ir, slot, shortcut.address, count));
+
+    struct jit_node *inside =
+        jit_all_below(ir, shortcut.address, (count - 1) * JIT_WORD_BYTES, jit_slot_bytes(ir, slot));
+    shortcut.open = jit_binary(ir, DPVM_OP_AND, shortcut.open, inside);
     return shortcut;
 }
 
@@ -183,6 +185,15 @@ void jit_load(struct jit_ir *ir, uint32_t slot, struct jit_node *address, struct
     jit_meet(ir, ways, 2);
     for (uint32_t i = 0; i < count; i++)
         values[i] = jit_merge(ir, (struct jit_node *[]){quick[i], values[i]}, 2);
+}
+
+void jit_load_inside(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
+                     struct jit_node **values, uint32_t count)
+{
+    if (jit_has_steps_of(address, JIT_WORD_BYTES))
+        load_vectors(ir, slot, address, values, count);
+    else
+        jit_load(ir, slot, address, values, count);
 }
 
 static void store_vectors(struct jit_ir *ir, uint32_t slot, struct jit_node *address,

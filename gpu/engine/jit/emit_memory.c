@@ -72,6 +72,19 @@ static LLVMValueRef word_of(struct jit_emitter *e, const struct footprint *footp
     return emit_past(e, footprint->origin, (int64_t)word * JIT_WORD_BYTES);
 }
 
+/* Zero where the mask is false. `type` is what the intrinsic takes: a pointer, or one a lane. */
+static LLVMValueRef load_masked(struct jit_emitter *e, const char *name, LLVMTypeRef type,
+                                LLVMValueRef where, LLVMValueRef mask)
+{
+    LLVMTypeRef types[] = {e->vector, type};
+    LLVMValueRef load =
+        LLVMGetIntrinsicDeclaration(e->module, LLVMLookupIntrinsicID(name, strlen(name)), types, 2);
+    LLVMValueRef arguments[] = {LLVMBuildBitCast(e->builder, where, type, ""),
+                                emit_word(e, JIT_WORD_BYTES), mask, LLVMConstNull(e->vector)};
+
+    return LLVMBuildCall2(e->builder, LLVMGlobalGetValueType(load), load, arguments, 4, "");
+}
+
 /* The lowest word that some lane wants, from `word` on. */
 static int32_t next_word(const struct jit_emitter *e, const struct footprint *footprint,
                          int32_t word)
@@ -116,6 +129,33 @@ static LLVMValueRef load_pairs(struct jit_emitter *e, const struct footprint *fo
     return emit_shuffle(e, zipped[0], zipped[1], from, e->width);
 }
 
+/* Whether more than two elements are wanted, which all together do not fill a vector. */
+static bool is_huddled(const struct jit_emitter *e, const struct footprint *footprint,
+                       uint32_t words)
+{
+    return footprint->last - footprint->first + words < e->width &&
+           next_word(e, footprint, footprint->first + 1) < footprint->last;
+}
+
+/* Nothing beyond the last element may be read, so the rest of the vector is masked off. */
+static LLVMValueRef load_huddle(struct jit_emitter *e, const struct footprint *footprint,
+                                const struct jit_node *node)
+{
+    uint32_t length = footprint->last - footprint->first + node->words;
+    uint32_t wanted[DPVM_LANES];
+    uint32_t from[DPVM_LANES];
+
+    for (uint32_t i = 0; i < e->width; i++) {
+        wanted[i] = i < length ? UINT32_MAX : 0;
+        from[i] = footprint->words[i] - footprint->first + node->value;
+    }
+
+    LLVMValueRef loaded = load_masked(e, "llvm.masked.load", LLVMPointerType(e->vector, 0),
+                                      word_of(e, footprint, footprint->first),
+                                      emit_is_true(e, emit_words(e, wanted, e->width)));
+    return emit_shuffle(e, loaded, loaded, from, e->width);
+}
+
 /*
  * Covers the words with vectors where several are close, and broadcasts those that are alone.
  * The x and the y of a pair choose the same vectors, so those are loaded only once.
@@ -132,6 +172,8 @@ LLVMValueRef emit_load_pattern(struct jit_emitter *e, const struct jit_node *nod
         return emit_load(e, e->word, word_of(e, &footprint, footprint.first + which));
     if (node->words == 2 && footprint.last - footprint.first >= 2 * width)
         return load_pairs(e, &footprint, which);
+    if (is_huddled(e, &footprint, node->words))
+        return load_huddle(e, &footprint, node);
 
     for (int32_t word = footprint.first; word != NO_WORD;) {
         bool is_alone = last_start < footprint.first ||
@@ -221,18 +263,6 @@ static LLVMValueRef gather_scalar(struct jit_emitter *e, LLVMValueRef pointer, L
     return emit_load(e, e->word, LLVMBuildSelect(e->builder, inside, pointer, zero, ""));
 }
 
-static LLVMValueRef gather_vector(struct jit_emitter *e, LLVMValueRef pointers, LLVMValueRef inside)
-{
-    static const char NAME[] = "llvm.masked.gather";
-    LLVMTypeRef types[] = {e->vector, LLVMVectorType(LLVMPointerType(e->word, 0), e->width)};
-    LLVMValueRef gather =
-        LLVMGetIntrinsicDeclaration(e->module, LLVMLookupIntrinsicID(NAME, strlen(NAME)), types, 2);
-    LLVMValueRef arguments[] = {LLVMBuildBitCast(e->builder, pointers, types[1], ""),
-                                emit_word(e, JIT_WORD_BYTES), inside, LLVMConstNull(e->vector)};
-
-    return LLVMBuildCall2(e->builder, LLVMGlobalGetValueType(gather), gather, arguments, 4, "");
-}
-
 LLVMValueRef emit_gather(struct jit_emitter *e, const struct jit_node *node, uint32_t part)
 {
     const struct jit_node *address = node->operands[0];
@@ -241,7 +271,8 @@ LLVMValueRef emit_gather(struct jit_emitter *e, const struct jit_node *node, uin
     LLVMValueRef inside = emit_is_true(e, emit_bits(e, node->operands[1], part, address->shape));
 
     if (address->shape == JIT_VARYING)
-        return gather_vector(e, where, inside);
+        return load_masked(e, "llvm.masked.gather",
+                           LLVMVectorType(LLVMPointerType(e->word, 0), e->width), where, inside);
 
     LLVMValueRef value = gather_scalar(e, where, inside);
     return node->shape == JIT_VARYING ? emit_splat(e, value) : value;

@@ -136,8 +136,16 @@ void jit_count_accesses(struct jit_lifter *lifter, uint32_t slot, bool writing, 
 
 /* accesses.c: `count` consecutive words in each lane, checked against the slot's size. */
 struct jit_node *jit_slot_bytes(struct jit_ir *ir, uint32_t slot);
+/* Whether a value has a pattern, whose offsets are modest multiples of `step`. */
+bool jit_has_steps_of(struct jit_node *value, int32_t step);
+/* For such a value, a uniform predicate. If it holds, value + beyond < limit in every lane. */
+struct jit_node *jit_all_below(struct jit_ir *ir, struct jit_node *value, uint32_t beyond,
+                               struct jit_node *limit);
 void jit_load(struct jit_ir *ir, uint32_t slot, struct jit_node *address, struct jit_node **values,
               uint32_t count);
+/* The same, where every lane is known to be inside. */
+void jit_load_inside(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
+                     struct jit_node **values, uint32_t count);
 void jit_store(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
                struct jit_node *const *values, uint32_t count, struct jit_node *lanes);
 

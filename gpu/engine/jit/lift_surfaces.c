@@ -120,56 +120,120 @@ static struct lane_orders lane_orders(void)
     return orders;
 }
 
-static void load_words(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
-                       struct jit_node *x, struct jit_node *y, struct jit_node **words)
+/* The elements that the lanes read. */
+struct reading {
+    uint32_t slot;
+    struct jit_node *x;
+    struct jit_node *y;
+    struct jit_node *lanes;
+    bool is_inside; /* known to be, in every lane */
+};
+
+static void load_words(struct jit_ir *ir, struct reading reading, struct jit_node *address,
+                       struct jit_node **words)
 {
+    uint32_t slot = reading.slot;
     uint32_t count = format_of(ir, slot)->bytes / JIT_WORD_BYTES;
+    struct lane_orders orders = lane_orders();
+    bool is_in_rows = false;
 
     if (ir->variant->over_domain && !jit_has_pattern(address)) {
-        struct lane_orders orders = lane_orders();
-        struct elements in_rows = locate(ir, slot, jit_permute(ir, x, &orders.into_rows),
-                                         jit_permute(ir, y, &orders.into_rows));
-        if (jit_has_pattern(in_rows.address)) {
-            jit_load(ir, slot, in_rows.address, words, count);
-            for (uint32_t i = 0; i < count; i++)
-                words[i] = jit_permute(ir, words[i], &orders.into_quads);
-            return;
-        }
+        struct elements in_rows = locate(ir, slot, jit_permute(ir, reading.x, &orders.into_rows),
+                                         jit_permute(ir, reading.y, &orders.into_rows));
+        is_in_rows = jit_has_pattern(in_rows.address);
+        if (is_in_rows)
+            address = in_rows.address;
     }
-    jit_load(ir, slot, address, words, count);
+
+    if (reading.is_inside)
+        jit_load_inside(ir, slot, address, words, count);
+    else
+        jit_load(ir, slot, address, words, count);
+    for (uint32_t i = 0; is_in_rows && i < count; i++)
+        words[i] = jit_permute(ir, words[i], &orders.into_quads);
 }
 
-static void load_elements(struct jit_lifter *lifter, uint32_t slot, struct jit_node *x,
-                          struct jit_node *y, struct jit_node **channels, struct jit_node *lanes)
+static void load_elements(struct jit_lifter *lifter, struct reading reading,
+                          struct jit_node **channels)
 {
     struct jit_ir *ir = lifter->ir;
-    const struct dpvm_format_info *format = format_of(ir, slot);
+    const struct dpvm_format_info *format = format_of(ir, reading.slot);
     bool is_integer = format->encoding == DPVM_UINT || format->encoding == DPVM_SINT;
-    struct elements elements = locate(ir, slot, x, y);
+    struct elements elements = locate(ir, reading.slot, reading.x, reading.y);
+    struct jit_node *inside = reading.is_inside ? jit_constant(ir, UINT32_MAX) : elements.inside;
     struct jit_node *zero = jit_constant(ir, 0);
 
     channels[1] = channels[2] = zero;
     channels[3] = jit_constant(ir, is_integer ? 1 : dpvm_bits_of(1));
-    load_words(ir, slot, elements.address, x, y, channels);
+    load_words(ir, reading, elements.address, channels);
     if (format->bits < 32)
         unpack_bytes(ir, format, channels[0], channels);
 
     for (uint32_t i = 0; i < DPVM_COMPONENTS; i++)
-        channels[i] = jit_select(ir, elements.inside, channels[i], zero);
-    jit_count_accesses(lifter, slot, false, format->bytes, lanes, elements.inside);
+        channels[i] = jit_select(ir, inside, channels[i], zero);
+    jit_count_accesses(lifter, reading.slot, false, format->bytes, reading.lanes, inside);
 }
 
-static void fetch4(struct jit_lifter *lifter, uint32_t slot, struct jit_node *x, struct jit_node *y,
-                   struct jit_node **corners, struct jit_node *lanes)
+static void fetch(struct jit_lifter *lifter, struct reading reading, struct jit_node **values)
 {
-    static const uint32_t STEPS[DPVM_COMPONENTS][2] = {{1, 0}, {0, 1}, {1, 1}, {0, 0}};
+    static const uint32_t FETCH4_STEPS[DPVM_COMPONENTS][2] = {{1, 0}, {0, 1}, {1, 1}, {0, 0}};
+
+    if (!lifter->ir->variant->surfaces[reading.slot].fetch4) {
+        load_elements(lifter, reading, values);
+        return;
+    }
 
     for (uint32_t i = 0; i < DPVM_COMPONENTS; i++) {
         struct jit_node *channels[DPVM_COMPONENTS];
-        load_elements(lifter, slot, jit_with(lifter->ir, DPVM_OP_ADD_I, x, STEPS[i][0]),
-                      jit_with(lifter->ir, DPVM_OP_ADD_I, y, STEPS[i][1]), channels, lanes);
-        corners[i] = channels[0];
+        struct reading corner = reading;
+
+        corner.x = jit_with(lifter->ir, DPVM_OP_ADD_I, reading.x, FETCH4_STEPS[i][0]);
+        corner.y = jit_with(lifter->ir, DPVM_OP_ADD_I, reading.y, FETCH4_STEPS[i][1]);
+        load_elements(lifter, corner, channels);
+        values[i] = channels[0];
     }
+}
+
+static void call_texture_unit(struct jit_ir *ir, const struct jit_step *step,
+                              struct reading reading, struct jit_node **values)
+{
+    jit_put_row(ir, JIT_ROW_X, reading.x);
+    jit_put_row(ir, JIT_ROW_Y, reading.y);
+    jit_call(ir, jit_unit_texture, step->at, reading.lanes);
+    for (uint32_t i = 0; i < DPVM_COMPONENTS; i++)
+        values[i] = jit_get_row(ir, JIT_ROW_DATA + i);
+}
+
+/* If all lanes read the same element, its own checks are scalar already. */
+static bool has_pattern(struct reading reading)
+{
+    return jit_has_steps_of(reading.x, 1) && jit_has_steps_of(reading.y, 1) &&
+           (reading.x->shape != JIT_UNIFORM || reading.y->shape != JIT_UNIFORM);
+}
+
+/* Two scalar tests serve the warp. The few warps that reach over an edge go to the texture unit. */
+static void fetch_by_pattern(struct jit_lifter *lifter, const struct jit_step *step,
+                             struct reading reading, struct jit_node **values)
+{
+    struct jit_ir *ir = lifter->ir;
+    uint32_t beyond = ir->variant->surfaces[reading.slot].fetch4 ? 1 : 0;
+    struct jit_node *across =
+        jit_all_below(ir, reading.x, beyond, JIT_VIEW_INPUT(ir, reading.slot, surface.width));
+    struct jit_node *down =
+        jit_all_below(ir, reading.y, beyond, JIT_VIEW_INPUT(ir, reading.slot, surface.height));
+    struct jit_node *quick[DPVM_COMPONENTS];
+    struct jit_block *ways[2];
+
+    ways[1] = jit_branch(ir, jit_binary(ir, DPVM_OP_AND, across, down), JIT_LIKELY);
+    reading.is_inside = true;
+    fetch(lifter, reading, quick);
+    ways[0] = ir->block;
+
+    jit_enter(ir, ways[1]);
+    call_texture_unit(ir, step, reading, values);
+    jit_meet(ir, ways, 2);
+    for (uint32_t i = 0; i < DPVM_COMPONENTS; i++)
+        values[i] = jit_merge(ir, (struct jit_node *[]){quick[i], values[i]}, 2);
 }
 
 /* Turns channels into an element's words, and returns how many those are. */
@@ -208,24 +272,21 @@ static void lift_access(struct jit_lifter *lifter, const struct jit_step *step,
     struct jit_node *const *stored = &lifter->variables[instruction->operands[1].index];
     struct jit_node *values[DPVM_COMPONENTS];
     struct jit_node *level = jit_read(lifter, step, 2);
+    struct reading reading = {.slot = slot, .x = x, .y = y, .lanes = choice.lanes};
 
     if (instruction->opcode == DPVM_OP_SAMPLE || level || !is_common(format_of(ir, slot))) {
-        jit_put_row(ir, JIT_ROW_X, x);
-        jit_put_row(ir, JIT_ROW_Y, y);
         if (level)
             jit_put_row(ir, JIT_ROW_DATA, level);
         for (uint32_t i = 0; storing && i < DPVM_COMPONENTS; i++)
             jit_put_row(ir, JIT_ROW_DATA + i, stored[i]);
-        jit_call(ir, jit_unit_texture, step->at, choice.lanes);
-        for (uint32_t i = 0; i < DPVM_COMPONENTS; i++)
-            values[i] = jit_get_row(ir, JIT_ROW_DATA + i);
+        call_texture_unit(ir, step, reading, values);
     } else if (storing) {
         uint32_t count = encode(ir, slot, stored, values);
         store_elements(lifter, slot, locate(ir, slot, x, y), values, count, choice.lanes);
-    } else if (ir->variant->surfaces[slot].fetch4) {
-        fetch4(lifter, slot, x, y, values, choice.lanes);
+    } else if (has_pattern(reading)) {
+        fetch_by_pattern(lifter, step, reading, values);
     } else {
-        load_elements(lifter, slot, x, y, values, choice.lanes);
+        fetch(lifter, reading, values);
     }
     jit_write(lifter, step, choice, values);
 }

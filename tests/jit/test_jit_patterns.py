@@ -1,0 +1,64 @@
+"""Each way in which the JIT moves words that lie in a pattern. Random programs seldom hit some."""
+
+import numpy as np
+import pytest
+
+from support.kernels import Gpu, needs_jit
+
+pytestmark = needs_jit
+
+LANES = np.arange(32)
+SIGNALLING_NANS = np.uint32(0x7ff00001) + np.arange(512, dtype=np.uint32)  # as doubles, too
+
+
+@pytest.fixture
+def gpu(tmp_path):
+    return Gpu(tmp_path, "jit")
+
+
+@pytest.mark.parametrize("mask, stride", [(31, 2), (31, 4), (31, 6), (3, 16), (3, 1), (6, 1)])
+def test_pairs_of_words_are_loaded(gpu, mask, stride):
+    first = (LANES & mask) * stride
+    source = SIGNALLING_NANS[:first.max() + 2]
+    words, = gpu.run(f"""
+        .group 32
+        and   r0.x, %lane, {mask}
+        mul.i r0.x, r0.x, {4 * stride}
+        load  r1.x, buf0[r0.x]
+        load  r1.y, buf0[r0.x + 4]
+        shl   r0.x, %lane, 2
+        store buf1[r0.x], r1.x
+        store buf1[r0.x + 128], r1.y
+        """, save=["buf1"], buf0=source, buf1=64)
+    assert words.tolist() == [*source[first], *source[first + 1]]
+
+
+@pytest.mark.parametrize("span", [1, 2, 4, 32])
+def test_pairs_of_words_are_stored_in_runs(gpu, span):
+    words, = gpu.run(f"""
+        .group 32
+        and   r0.x, %lane, {-span}
+        add.i r0.x, r0.x, %lane
+        shl   r0.x, r0.x, 3
+        add.i r1.x, %lane, 100
+        add.i r1.y, %lane, 200
+        store buf0[r0.x], r1.x
+        store buf0[r0.x + 4], r1.y
+        """, save=["buf0"], buf0=128)
+    expected = np.zeros((64, 2), int)
+    expected[LANES + (LANES & -span)] = LANES[:, None] + [100, 200]
+    assert words.tolist() == expected.ravel().tolist()
+
+
+@pytest.mark.parametrize("layout", ["", ":tiled"])
+def test_fetch4_inside_and_over_every_edge(gpu, layout):
+    picture = np.arange(1, 48 * 24 + 1, dtype=np.float32).reshape(24, 48)
+    words, = gpu.run("""
+        mad.i r0.x, %id.x, 2, -16
+        mad.i r0.y, %id.y, 2, -7
+        fetch o0, in0[r0.x, r0.y]
+        """, "--domain", "40x20", save=["o0"], in0=(picture, f"48x24:r32f:fetch4{layout}"),
+        o0=(None, "40x20:rgba32f"))
+    framed = np.pad(picture, [(7, 9), (16, 16)])
+    corners = [framed[y::2, x::2] for x, y in [(1, 0), (0, 1), (1, 1), (0, 0)]]
+    assert np.array_equal(words.view(np.float32), np.dstack(corners).ravel())
