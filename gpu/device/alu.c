@@ -34,6 +34,12 @@ run_lanes(lane_function *compute, struct dpvm_row *d, const struct dpvm_row *a,
     for (int lane = 0; lane < DPVM_LANES; lane++)
         result.lane[lane].u = compute(a->lane[lane], b->lane[lane], c->lane[lane]);
 
+    if (lanes == UINT32_MAX) {
+        for (int lane = 0; lane < DPVM_LANES; lane += VECTOR_LANES)
+            _mm256_store_ps(&d->lane[lane].f, _mm256_load_ps(&result.lane[lane].f));
+        return;
+    }
+
     /* A blend looks at sign bits, so each lane's bit of the mask is shifted up to its sign. */
     __m256i signs =
         _mm256_sllv_epi32(_mm256_set1_epi32((int)lanes), _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0));

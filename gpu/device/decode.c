@@ -90,6 +90,8 @@ static enum dpvm_shortcut find_shortcut(const struct dpvm_launch *launch,
         return DPVM_NO_SHORTCUT;
     if (step->alu && step->is_plain)
         return DPVM_SHORTCUT_ARITHMETIC;
+    if (instruction->opcode == DPVM_OP_ENDLOOP)
+        return DPVM_SHORTCUT_ENDLOOP;
     return is_jump && instruction->guard != DPVM_GUARD_NONE ? DPVM_SHORTCUT_JUMP : DPVM_NO_SHORTCUT;
 }
 

@@ -179,16 +179,26 @@ void dpvm_warp_step(struct dpvm_warp *warp)
     finish_if_at_end(warp);
 }
 
+/* Whether an endloop would only jump back. */
+static inline bool just_repeats(const struct dpvm_warp *warp, const struct dpvm_launch *launch)
+{
+    return warp->active && !warp->frames[warp->depth - 1].pending && !dpvm_launch_stopped(launch);
+}
+
 /* Runs on while the execution mask stays as it is, and returns the step that may change it. */
 static inline const struct dpvm_step *take_shortcuts(struct dpvm_warp *warp,
                                                      const struct dpvm_step *step)
 {
+    const struct dpvm_decoded *decoded = warp->group->decoded;
     const uint32_t active = warp->active;
 
     for (;; step++) {
-        if (step->shortcut == DPVM_SHORTCUT_ARITHMETIC)
-            run_arithmetic(warp, step, active);
-        else if (step->shortcut == DPVM_NO_SHORTCUT || guarded_lanes(warp, step->instruction))
+        while (step->shortcut == DPVM_SHORTCUT_ARITHMETIC)
+            run_arithmetic(warp, step++, active);
+
+        if (step->shortcut == DPVM_SHORTCUT_ENDLOOP && just_repeats(warp, decoded->launch))
+            step = &decoded->steps[warp->frames[warp->depth - 1].opener];
+        else if (step->shortcut != DPVM_SHORTCUT_JUMP || guarded_lanes(warp, step->instruction))
             return step;
     }
 }

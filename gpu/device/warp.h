@@ -20,11 +20,12 @@ struct dpvm_row_name {
     uint32_t offset; /* in bytes */
 };
 
-/* The two commonest cases, which the interpreter handles without its general step. */
+/* The commonest cases, which the interpreter handles without its general step. */
 enum dpvm_shortcut {
     DPVM_NO_SHORTCUT,
     DPVM_SHORTCUT_ARITHMETIC, /* a plain row of alu.def */
     DPVM_SHORTCUT_JUMP, /* a predicated break or the like, which does nothing if no lane goes */
+    DPVM_SHORTCUT_ENDLOOP,
 };
 
 /* An instruction, with each operand resolved to a row. */
