@@ -37,6 +37,44 @@ int main(int argc, char **argv)
 }
 """
 
+HIERARCHY = r"""
+#include <dpvm.h>
+#include <gpu/runtime/rays.h>
+
+int main(void)
+{
+    struct dpvm_connection *gpu = dpvm_open_managed_connection(NULL);
+    float vertices[][3] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}};
+    uint32_t indices[] = {0, 1, 2};
+    uint32_t corners = 3;
+    uint32_t count = 1;
+    %s
+    printf("%%.4s %%d\n", (char *)scene->data, (int)bytes);
+}
+"""
+
+FRAME = r"""
+#include <dpvm.h>
+#include <string.h>
+
+int main(void)
+{
+    %s
+    uint32_t (*rows)[screen.width] = pixels->data;
+    printf("corner %%x, centre %%x\n", rows[0][0], rows[screen.height / 2][screen.width / 2]);
+}
+"""
+
+VERTEX = """#version 450
+layout(location = 0) in vec3 position;
+void main() { gl_Position = vec4(position, 1); }
+"""
+
+FRAGMENT = """#version 450
+layout(location = 0) out vec4 colour;
+void main() { colour = vec4(0, 1, 0, 1); }
+"""
+
 
 def output(*line, cwd="/", **environment):
     inherited = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
@@ -74,13 +112,37 @@ def test_the_installed_gdb_support_has_its_own_symbols_and_source(prefix):
     assert result.returncode == 0
 
 
-def test_a_program_builds_against_libdpvm_with_pkg_config(prefix, tmp_path):
+def build(prefix, folder, source):
     flags = output("pkg-config", "--cflags", "--libs", "dpvm",
                    PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig"))
-    (tmp_path / "main.c").write_text(PROGRAM)
-    output("gcc", "-Wall", "-Werror", "main.c", *shlex.split(flags), cwd=tmp_path)
+    (folder / "main.c").write_text(source)
+    output("gcc", "-Wall", "-Werror", "main.c", *shlex.split(flags), cwd=folder)
+    return folder / "a.out"
 
-    assert output(tmp_path / "a.out", prefix / "share/gaston/examples/saxpy.elf") == "42\n"
+
+def example(page):
+    """The first block of C in a page of the manual."""
+    return (ROOT / "docs" / page).read_text().split("```c\n")[1].split("```")[0]
+
+
+def test_a_program_builds_against_libdpvm_with_pkg_config(prefix, tmp_path):
+    program = build(prefix, tmp_path, PROGRAM)
+    assert output(program, prefix / "share/gaston/examples/saxpy.elf") == "42\n"
+
+
+def test_the_manuals_hierarchy_builds_with_the_installed_headers(prefix, tmp_path):
+    program = build(prefix, tmp_path, HIERARCHY % example("ray-unit.md"))
+    assert output(program) == f"DBVH {32 + 32 + 40}\n"  # the header, a node and a triangle
+
+
+def test_the_manuals_frame_draws_a_triangle(prefix, tmp_path):
+    for source, name in (VERTEX, "vertex"), (FRAGMENT, "fragment"):
+        (tmp_path / name).write_text(source)
+        output(prefix / "bin/gaston", "cc", "--stage", name, name, "-o", f"{name}.elf",
+               cwd=tmp_path)
+
+    program = build(prefix, tmp_path, FRAME % example("graphics.md"))
+    assert output(program, cwd=tmp_path) == "corner 0, centre ff00ff00\n"
 
 
 def test_the_manual_page_has_every_command(prefix):
