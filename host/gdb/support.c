@@ -122,6 +122,7 @@ static int write_script(const struct gdb_support *gdb, const struct machine *mac
     if (options->stop_at)
         json_object_object_add(settings, "stop_at", json_object_new_string(options->stop_at));
     json_object_object_add(settings, "own_guest", json_object_new_boolean(options->own_guest));
+    json_object_object_add(settings, "ends_run", json_object_new_boolean(options->start_gdb));
 
     const char *json = json_object_to_json_string(settings);
     char *path = path_of(memory_file(json, strlen(json)));

@@ -67,6 +67,7 @@ def test_no_variable_on_the_core_path_is_optimised_out():
 def test_the_first_stop_is_where_the_arguments_can_be_read():
     with Gdb("--stop-at", "add_device") as gdb:
         assert "The machine is stopped at add_device." in gdb.greeting
+        assert "leave the machine running" in gdb.greeting  # what `quit` does in a gdb of your own
         assert value(gdb, "device->vendor_id") == 0x8086  # Intel's host bridge comes first
         assert value(gdb, "pci_device_count") == 0
 

@@ -19,7 +19,7 @@ GREETING = """
   gpu step        run to a register access   gpu ring      the work that has been submitted
   gpu break REG   stop when REG is accessed  gpu pause     hold the GPU, for `gpu next`
   continue        run on; Ctrl-C stops       help gpu      all the other commands
-  quit            end QEMU and the GPU too
+  quit            {quitting}
 """
 
 
@@ -34,6 +34,7 @@ class Settings(TypedDict, total=False):
     program: str
     stop_at: str
     own_guest: bool
+    ends_run: bool  # gaston started this gdb, and ends when it does
 
 
 def explain_run() -> None:
@@ -147,6 +148,7 @@ def start(settings: Settings) -> None:
                 to_string=True)
 
     run_to(*first_stop(settings, source))
-    print(GREETING)
+    print(GREETING.format(quitting="end QEMU and the GPU too" if settings["ends_run"] else
+                          "leave the machine running; Ctrl-] in its own terminal ends it"))
     if gdb.selected_thread():
         gdb.execute("frame")
