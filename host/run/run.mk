@@ -2,10 +2,13 @@
 
 .PHONY: run debug
 
+# With no display, a command such as `mesh` runs until it is told to stop, so it is shown over VNC.
+RUN_SCREEN = $(if $(findstring --exec,$(ARGS)),,--headless)
+
 run: ## Boot Gaston in QEMU (with no display: print the log and save build/julia.png)
 	$(call prepare,run,all)
 ifeq ($(DISPLAY)$(WAYLAND_DISPLAY),)
-	@$(BUILD)/gaston run --qemu '$(QEMU)' --headless --screenshot $(BUILD)/julia.png $(ARGS)
+	@$(BUILD)/gaston run --qemu '$(QEMU)' $(RUN_SCREEN) --screenshot $(BUILD)/julia.png $(ARGS)
 	@echo 'There is no display, so the picture was saved as $(BUILD)/julia.png.'
 	@echo 'For the shell in this terminal, and the screen over VNC: $(BUILD)/gaston run'
 else

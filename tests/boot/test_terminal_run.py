@@ -46,7 +46,8 @@ def test_ctrl_c_ends_a_run_that_nobody_has_typed_into():
 def test_make_debug_opens_gdb_with_source_and_ctrl_c_only_stops_the_guest():
     line = ["make", "debug", f"QEMU={QEMU}", "prepare=", f"ARGS=--timeout {TIMEOUT}"]
     with Terminal(line, cwd=ROOT) as terminal:
-        terminal.expect(r"(?s)first register write.*gpu_write\(gpu, DPVM_REG_RESET, 1\);.*\(gdb\) ")
+        terminal.expect(r"(?s)first register write.*end QEMU and the GPU too")
+        terminal.expect(r"(?s)gpu_write\(gpu, DPVM_REG_RESET, 1\);.*\(gdb\) ")
         terminal.type("continue\r")
         terminal.expect("drew 1024x768")
         terminal.type(CTRL_C)
@@ -63,4 +64,12 @@ def test_qemus_monitor_can_have_the_keyboard():
         terminal.type("info status\r")
         terminal.expect("VM status: running")
         terminal.type("quit\r")
+        assert terminal.wait() == 0
+
+
+def test_make_run_shows_a_command_over_vnc(tmp_path):
+    line = ["make", "run", f"QEMU={QEMU}", "prepare=", "DISPLAY=", "WAYLAND_DISPLAY=",
+            f"ARGS=--timeout {TIMEOUT} --screenshot '{tmp_path}/screen.png' --exec 'echo hello'"]
+    with Terminal(line, cwd=ROOT) as terminal:
+        terminal.expect(r"(?s)VNC at 127\.0\.0\.1.*hello")
         assert terminal.wait() == 0
