@@ -1,4 +1,5 @@
 /* `gaston hierarchy`: makes a buffer for the ray unit, to give to `gaston launch`. */
+#include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
 
@@ -17,12 +18,23 @@ static const char HELP[] =
     "Builds the bounding-volume hierarchy that the ray unit walks. TRIANGLES is a binary file\n"
     "with nine 32-bit floats for each triangle: x, y and z of its three corners.\n";
 
+/* Text of the right length would pass for finite floats, and make a scene of nonsense. */
+static bool is_text(const unsigned char *data, size_t bytes)
+{
+    for (size_t i = 0; i < bytes; i++)
+        if (!isprint(data[i]) && !isspace(data[i]))
+            return false;
+    return bytes > 0;
+}
+
 static void build(const char *input, const char *output)
 {
     size_t bytes;
     void *vertices =
         read_file(input, (size_t)DPVM_MAX_HIERARCHY_TRIANGLES * TRIANGLE_BYTES, &bytes);
 
+    if (is_text(vertices, bytes))
+        fail("%s is text, but this takes nine binary floats for each triangle", input);
     if (bytes % TRIANGLE_BYTES != 0)
         fail("%s has %zu bytes, but each triangle takes %d", input, bytes, TRIANGLE_BYTES);
 

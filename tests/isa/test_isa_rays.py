@@ -140,6 +140,7 @@ def test_the_model_charges_for_the_walk(tmp_path):
 
 @pytest.mark.parametrize("data, words", [
     (bytes(35), "each triangle takes 36"),
+    (b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".ljust(36), "is text"),
     (bytes(40) + struct.pack("<f", np.inf) + bytes(28), "triangle 1 has a corner that is not"),
 ])
 def test_bad_triangles_are_refused(tmp_path, data, words):
