@@ -284,7 +284,7 @@ struct launch_arguments launch_parse(int argc, char **argv, const struct launch_
     if (arguments.draw.count > 0 && optind + LAUNCH_MOST_FILES < argc)
         fail_usage("a draw has at most three programs: what is '%s'?", argv[argc - 1]);
     if (arguments.draw.count == 0 && optind + 1 < argc)
-        fail_usage("one kernel at a time: what is '%s'?", argv[optind + 1]);
+        fail_usage("one kernel at a time, unless you add --draw: what is '%s'?", argv[optind + 1]);
     if (arguments.size[0] == 0)
         fail_usage("say what to run the kernel over, with --groups X,Y,Z or --domain WxH");
     if (arguments.engine && arguments.model)

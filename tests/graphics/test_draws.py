@@ -136,6 +136,7 @@ def test_the_disassembly_assembles_again(tmp_path, source):
 @pytest.mark.parametrize("arguments, message", [
     ("0.elf --domain 4x4", "0.elf is a vertex program, so it needs --draw"),
     ("0.elf --domain 4x4 --draw 3", "needs both"),
+    ("0.elf 1.elf --domain 4x4", "unless you add --draw"),
     ("0.elf 0.elf --domain 4x4 --draw 3", "not the only vertex program"),
     ("0.elf 1.elf --groups 1 --draw 3", "--draw needs --domain"),
     ("0.elf 1.elf --domain 4x4 --draw 3", "add --attribute 0=FILE:FORMAT"),
