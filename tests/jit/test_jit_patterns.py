@@ -12,7 +12,8 @@ SIGNALLING_NANS = np.uint32(0x7ff00001) + np.arange(512, dtype=np.uint32)  # as 
 
 
 @pytest.fixture
-def gpu(tmp_path):
+def gpu(tmp_path, monkeypatch):
+    monkeypatch.setenv("GASTON_JIT_DUMP", str(tmp_path))
     return Gpu(tmp_path, "jit")
 
 
@@ -62,3 +63,24 @@ def test_fetch4_inside_and_over_every_edge(gpu, layout):
     framed = np.pad(picture, [(7, 9), (16, 16)])
     corners = [framed[y::2, x::2] for x, y in [(1, 0), (0, 1), (1, 1), (0, 0)]]
     assert np.array_equal(words.view(np.float32), np.dstack(corners).ravel())
+
+
+def test_prefetching_past_a_buffer_or_after_a_skipped_load_changes_nothing(gpu):
+    sums = gpu.each_thread("""
+        size r1.w, buf0
+        loop
+            and      r1.y, r1.x, 256
+            cmp.eq.i p0, r1.y, 0
+            (p0) if
+                mad.i r1.y, %index, 4, r1.x
+                load  r1.y, buf0[r1.y]
+                add.i r0.x, r0.x, r1.y
+            endif
+            barrier
+            add.i    r1.x, r1.x, 256
+            cmp.ge.u p0, r1.x, r1.w
+            (p0)     break
+        endloop
+        """, threads=64, buf0=np.arange(5 * 64, dtype=np.uint32))
+    assert sums == [3 * thread + 128 + 256 for thread in range(64)]
+    assert "llvm.prefetch" in (gpu.folder / "1.ll").read_text()

@@ -34,10 +34,16 @@ static void find_uses(const struct jit_block *block, uint32_t era)
                 use(node->operands[block->edge], era, NULL);
 }
 
+/* A stride is used on the spot. Its home holds the value that it was last given. */
+static bool needs_home(const struct jit_node *node)
+{
+    return node->saved || (node->live && node->op == JIT_STRIDE);
+}
+
 static void give_homes(struct jit_ir *ir, enum jit_shape shape, uint32_t words)
 {
     FOR_EACH_NODE (node, ir) {
-        if (node->saved && node->shape == shape) {
+        if (needs_home(node) && node->shape == shape) {
             node->home = ir->warp_bytes;
             ir->warp_bytes += words * JIT_WORD_BYTES;
         }

@@ -98,6 +98,7 @@ LLVMValueRef emit_across_lanes(struct jit_emitter *e, const struct jit_node *nod
 /* emit_memory.c */
 LLVMValueRef emit_load_pattern(struct jit_emitter *e, const struct jit_node *node, uint32_t part);
 LLVMValueRef emit_gather(struct jit_emitter *e, const struct jit_node *node, uint32_t part);
+void emit_prefetch(struct jit_emitter *e, const struct jit_node *node);
 void emit_store_pattern(struct jit_emitter *e, const struct jit_node *node, uint32_t part);
 /* A row that lies `offset` bytes into the group. */
 void emit_put_row(struct jit_emitter *e, size_t offset, const struct jit_node *value);

@@ -4,7 +4,13 @@
 #include "gpu/engine/jit/emit.h"
 
 enum {
-    NO_WORD = INT32_MAX
+    NO_WORD = INT32_MAX,
+    LINE_WORDS = JIT_CACHE_LINE / JIT_WORD_BYTES,
+
+    /* Arguments of llvm.prefetch. */
+    FOR_READING = 0,
+    INTO_EVERY_CACHE = 3,
+    AS_DATA = 1,
 };
 
 /* The addresses of one vector's lanes: each is a known number of words from `origin`. */
@@ -192,6 +198,24 @@ LLVMValueRef emit_load_pattern(struct jit_emitter *e, const struct jit_node *nod
         word = next_word(e, &footprint, end);
     }
     return result;
+}
+
+/* Asks for each vector's first word, unless it seems to share a line with the last one asked for.
+ */
+void emit_prefetch(struct jit_emitter *e, const struct jit_node *node)
+{
+    int32_t asked = NO_WORD;
+
+    for (uint32_t part = 0; part < e->parts; part++) {
+        struct footprint footprint = footprint_of(e, node, part);
+        if (footprint.first > asked && footprint.first - asked < LINE_WORDS)
+            continue;
+
+        asked = footprint.first;
+        LLVMValueRef arguments[] = {word_of(e, &footprint, asked), emit_word(e, FOR_READING),
+                                    emit_word(e, INTO_EVERY_CACHE), emit_word(e, AS_DATA)};
+        emit_intrinsic(e, "llvm.prefetch", arguments, 4);
+    }
 }
 
 /* Which lane of which value is stored last in a word, counting through the values; or -1. */

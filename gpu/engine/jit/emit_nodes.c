@@ -52,6 +52,16 @@ static LLVMValueRef read_stop_flag(struct jit_emitter *e)
     return LLVMBuildZExt(e->builder, flag, e->word, "");
 }
 
+static LLVMValueRef measure_stride(struct jit_emitter *e, const struct jit_node *node)
+{
+    LLVMValueRef home = emit_field(e, JIT_WARP, node->home);
+    LLVMValueRef before = emit_load(e, e->word, home);
+    LLVMValueRef now = emit_bits(e, node->operands[0], 0, JIT_STEPPED);
+
+    emit_store(e, now, home);
+    return LLVMBuildSub(e->builder, now, before, "");
+}
+
 static LLVMValueRef compute(struct jit_emitter *e, const struct jit_node *node, uint32_t part)
 {
     switch (node->op) {
@@ -59,6 +69,8 @@ static LLVMValueRef compute(struct jit_emitter *e, const struct jit_node *node, 
         return emit_record(e, node)->phis[part];
     case JIT_SIGNS ... JIT_HIGHEST:
         return emit_across_lanes(e, node, part);
+    case JIT_STRIDE:
+        return measure_stride(e, node);
     case JIT_STOPPED:
         return read_stop_flag(e);
     case JIT_LOAD:
@@ -81,6 +93,9 @@ static void emit_node(struct jit_emitter *e, const struct jit_node *node)
     case JIT_STORE:
         for (uint32_t part = 0; part < e->parts; part++)
             emit_store_pattern(e, node, part);
+        break;
+    case JIT_PREFETCH:
+        emit_prefetch(e, node);
         break;
     case JIT_CALL:
         call_unit(e, node);

@@ -39,16 +39,18 @@ enum jit_op {
     JIT_PERMUTE, /* a, from the lane that `offsets` names */
     JIT_LEADER,  /* a, from the first lane of each vector */
     JIT_HIGHEST, /* the greatest of a stepped a */
+    JIT_STRIDE,  /* how much the first lane of a has grown since the warp was last here */
     JIT_STOPPED, /* the launch's stop flag */
     JIT_LOAD, /* word `value` of the `words` at a in `slot`; a has a pattern, and all are inside */
     JIT_GATHER,  /* from `slot` at a where predicate b holds; 0 elsewhere */
     JIT_GET_ROW, /* the row `value` bytes into the group */
 
     /* These have effects, and no value. */
-    JIT_PUT_ROW, /* the row `value` bytes into the group = a */
-    JIT_STORE,   /* b, c... to `slot` from a on, which has a pattern and is inside */
-    JIT_CALL,    /* `unit`, for instruction `value` and mask a */
-    JIT_COUNT,   /* adds a to the counter `value` bytes into the group */
+    JIT_PUT_ROW,  /* the row `value` bytes into the group = a */
+    JIT_STORE,    /* b, c... to `slot` from a on, which has a pattern and is inside */
+    JIT_PREFETCH, /* from `slot` at a, which has a pattern and may be anywhere */
+    JIT_CALL,     /* `unit`, for instruction `value` and mask a */
+    JIT_COUNT,    /* adds a to the counter `value` bytes into the group */
     JIT_FENCE,
 };
 

@@ -16,6 +16,7 @@ enum {
     JIT_ACTIVE = JIT_REGISTERS, /* the execution mask, never zero; after it, the frames' own */
     JIT_MOST_FRAMES = 2 * DPVM_MAX_NESTING + 1,
     JIT_MOST_VARIABLES = (JIT_MOST_FRAMES + 1) * (JIT_REGISTERS + 1),
+    JIT_MOST_EXPECTED = 8,
 };
 
 /* A way into a place where ways meet, with the variables from JIT_ACTIVE on. */
@@ -76,6 +77,12 @@ struct jit_loads {
     struct jit_node *values[DPVM_COMPONENTS];
 };
 
+/* What a load will probably read in its loop's next round. */
+struct jit_expected {
+    uint32_t slot;
+    struct jit_node *address;
+};
+
 struct jit_lifter {
     struct jit_ir *ir;
     struct jit_outline outline;
@@ -86,6 +93,9 @@ struct jit_lifter {
     struct jit_frame *frame; /* the innermost */
     struct jit_stores stores;
     struct jit_loads loads;
+    uint32_t loop_depth; /* of those that stay rolled */
+    uint32_t expected_count;
+    struct jit_expected expected[JIT_MOST_EXPECTED];
     uint32_t uncounted; /* instructions since the counters were brought up to date */
     uint32_t variable_count;
     struct jit_node *variables[JIT_MOST_VARIABLES];
@@ -148,6 +158,10 @@ void jit_load_inside(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
                      struct jit_node **values, uint32_t count);
 void jit_store(struct jit_ir *ir, uint32_t slot, struct jit_node *address,
                struct jit_node *const *values, uint32_t count, struct jit_node *lanes);
+
+/* prefetch.c */
+void jit_expect_next_load(struct jit_lifter *lifter, uint32_t slot, struct jit_node *address);
+void jit_prefetch_expected(struct jit_lifter *lifter);
 
 /* lift_surfaces.c */
 void jit_lift_surface(struct jit_lifter *lifter, const struct jit_step *step,

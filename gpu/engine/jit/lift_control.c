@@ -116,6 +116,7 @@ static void lift_barrier(struct jit_lifter *lifter, uint32_t at)
     before->ending = JIT_SUSPEND;
     before->outcome = at << JIT_BARRIER_SHIFT | resume;
     ir->block->after_barrier = true;
+    jit_prefetch_expected(lifter);
 }
 
 uint32_t jit_lift_control(struct jit_lifter *lifter, uint32_t index, struct jit_choice choice)

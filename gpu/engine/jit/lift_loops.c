@@ -159,7 +159,11 @@ static void lift_rolled(struct jit_lifter *lifter, uint32_t index)
         carry_in(lifter, &carried[i], loop->guesses[i]);
     }
 
+    lifter->loop_depth++;
     lift_round(lifter, index);
+    lifter->loop_depth--;
+    lifter->expected_count = 0;
+
     head->after_barrier = ir->barrier_count > barriers_before;
     if (ir->loop_count == number)
         mark_inner_loop(head);

@@ -76,6 +76,7 @@ static void load_words(struct jit_lifter *lifter, const struct jit_step *step,
     if (slot != DPVM_SLOT_PRIVATE) {
         count_words(lifter, slot, false, address, count, lanes);
         jit_load(ir, slot, address, values, count);
+        jit_expect_next_load(lifter, slot, address);
         return;
     }
     for (uint32_t i = 0; i < count; i++) {
