@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.kernels import Gpu, needs_jit
+from support.kernels import Gpu, assemble, gaston, needs_jit
 
 pytestmark = needs_jit
 
@@ -46,3 +46,12 @@ def test_a_long_formula_is_emitted_once_for_all_vectors(gpu):
     source = "mov r0.x, %id.x \n .repeat 400 \n mad.i r0.x, r0.x, r0.x, 3 \n .endrepeat"
     assert gpu.each_thread(source) == values
     assert (gpu.folder / "1.ll").read_text().count(" mul <") < 2 * 400
+
+
+def test_a_process_may_exit_while_the_jit_compiles(tmp_path):
+    assemble(tmp_path, "loop\n" + SQUARES.format(300) + "\n store buf0[r0.x], r0.x \n endloop")
+
+    for milliseconds in (2, 4, 6, 8, 10, 15, 20, 30):
+        result = gaston("launch", "k.elf", "--groups", 1, "--buffer", "buf0=4",
+                        "--timeout", milliseconds / 1000, folder=tmp_path)
+        assert result.returncode == 1 and "still running" in result.stderr

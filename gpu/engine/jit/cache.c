@@ -56,6 +56,26 @@ static void wait_for_compilers(void)
     pthread_mutex_unlock(&cache.lock);
 }
 
+static void wait_as_thread_ends(void *unused)
+{
+    (void)unused;
+    wait_for_compilers();
+}
+
+/*
+ * atexit alone is too late: LLVM registers destructors while it compiles, and the newest run first.
+ * A thread's own destructors come before all of those. This is how C++ registers one with glibc.
+ */
+void jit_cache_guard_exit(void)
+{
+    extern int at_thread_exit(void (*destructor)(void *), void *object,
+                              void *library) __asm__("__cxa_thread_atexit_impl");
+    static _Thread_local bool is_guarded;
+
+    if (!is_guarded)
+        is_guarded = at_thread_exit(wait_as_thread_ends, NULL, &cache) == 0;
+}
+
 static void *compile(void *argument)
 {
     struct entry *entry = argument;

@@ -63,5 +63,11 @@ static void run(struct dpvm_engine *engine, const struct dpvm_launch *launch,
         dpvm_interpreter.run(&dpvm_interpreter, launch, tally);
 }
 
-struct dpvm_engine dpvm_jit = {
-    .name = "JIT", .kind = DPVM_ENGINE_JIT, .run = run, .runs_stages = true};
+struct dpvm_engine *dpvm_jit_engine(void)
+{
+    static struct dpvm_engine engine = {
+        .name = "JIT", .kind = DPVM_ENGINE_JIT, .run = run, .runs_stages = true};
+
+    jit_cache_guard_exit();
+    return &engine;
+}

@@ -3,8 +3,11 @@
 
 #include "gpu/device/launch.h"
 
-/* Whatever it cannot compile, it hands to the interpreter. */
-extern struct dpvm_engine dpvm_jit;
+/*
+ * Whatever the engine cannot compile, it hands to the interpreter. Get it on the thread that will
+ * end the process.
+ */
+struct dpvm_engine *dpvm_jit_engine(void);
 
 /*
  * Runs a launch with vectors of `width` lanes: 4, 8 or 16, whatever the host's own are.
