@@ -85,7 +85,7 @@ static struct storage storage_of(struct dpvm_caches *caches, enum dpvm_slot slot
 
 bool dpvm_caches_load(struct dpvm_context *context, enum dpvm_stage stage, enum dpvm_slot slot)
 {
-    const struct dpvm_binding *binding = dpvm_binding(context, stage, slot);
+    const struct dpvm_binding *binding = &context->pipeline.bindings[stage][slot];
     struct dpvm_caches *caches = &context->pipeline.caches[stage];
     int cache = slot - DPVM_SLOT_FLOAT_CONSTANTS;
     struct dpvm_cache_tag *tag = &caches->tags[cache];

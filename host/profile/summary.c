@@ -71,7 +71,8 @@ void summary_print(const struct report *report)
 {
     const struct dpvm_profile *profile = report->profile;
 
-    printf("%" PRIu64 " clocks for %" PRIu64 " groups\n", profile->clocks, profile->groups);
+    printf("%" PRIu64 " clocks for %" PRIu64 " group%s\n", profile->clocks, profile->groups,
+           profile->groups == 1 ? "" : "s");
     if (profile->timed_groups < profile->groups)
         printf("That is an estimate from %" PRIu64
                " of them. All counts below are of those alone.\n",

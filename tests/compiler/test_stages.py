@@ -169,13 +169,21 @@ def test_the_manuals_triangle(tmp_path):
     ("a.geom", TRIANGLES + "void main() { gl_PrimitiveID = 7; EmitVertex(); }", "PrimitiveId"),
     ("a.frag", COLOUR + "layout(location = 0) in vec4 v;"
      "void main() { colour = interpolateAtCentroid(v); }", "interpolateAtCentroid"),
-    ("a.frag", COLOUR + "struct M { sampler2D map; }; uniform M m;"
-     "void main() { colour = texture(m.map, vec2(0)); }", "inside a structure"),
     ("a.glsl", COVER, "is not a GLSL compute shader that glslang accepts; --stage"),
 ])
 def test_a_refusal_names_its_cause(tmp_path, name, text, message):
     result = cc(tmp_path, name, text)
     assert result.returncode == 1 and message in result.stderr
+
+
+def test_a_sampler_in_a_structure_is_named_or_refused(tmp_path):
+    """A newer glslang takes it out of the structure."""
+    result = cc(tmp_path, "a.frag", COLOUR + "struct M { sampler2D map; }; uniform M m;"
+                "void main() { colour = texture(m.map, vec2(0)); }")
+    if result.returncode == 0:
+        assert '.input "m.map"' in succeed("dis", "a.frag.elf", folder=tmp_path)
+    else:
+        assert result.returncode == 1 and "inside a structure" in result.stderr
 
 
 def test_an_unknown_stage(tmp_path):
