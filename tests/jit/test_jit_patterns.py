@@ -54,12 +54,13 @@ def test_pairs_of_words_are_stored_in_runs(gpu, span):
 @pytest.mark.parametrize("layout", ["", ":tiled"])
 def test_fetch4_inside_and_over_every_edge(gpu, layout):
     picture = np.arange(1, 48 * 24 + 1, dtype=np.float32).reshape(24, 48)
-    words, = gpu.run("""
+    source = """
         mad.i r0.x, %id.x, 2, -16
         mad.i r0.y, %id.y, 2, -7
         fetch o0, in0[r0.x, r0.y]
-        """, "--domain", "40x20", save=["o0"], in0=(picture, f"48x24:r32f:fetch4{layout}"),
-        o0=(None, "40x20:rgba32f"))
+        """
+    words, = gpu.run(source, "--domain", "40x20", save=["o0"],
+                     in0=(picture, f"48x24:r32f:fetch4{layout}"), o0=(None, "40x20:rgba32f"))
     framed = np.pad(picture, [(7, 9), (16, 16)])
     corners = [framed[y::2, x::2] for x, y in [(1, 0), (0, 1), (1, 1), (0, 0)]]
     assert np.array_equal(words.view(np.float32), np.dstack(corners).ravel())
