@@ -7,7 +7,7 @@ import pytest
 
 from support import BUILD, ROOT, julia
 from support.gdb import Gdb
-from support.machine import wait_until
+from support.machine import TIMEOUT, wait_until
 
 LOOKS = ["gpu regs", "gpu regs 5", "gpu read FENCE", "gpu ring", "gpu cmdbuf", "gpu disasm",
          "gpu translate 0x100000", "gpu fault", "gpu context", "pci list", "monitor info tlb"]
@@ -104,6 +104,17 @@ def test_looking_changes_nothing_and_agrees_with_the_driver(tmp_path):
         assert "Context 3 has no ring" in gdb("gpu ring")
 
 
+def test_a_second_gdb_finds_the_machine_where_it_is():
+    with Gdb() as gdb:
+        gdb.send("quit")
+        gdb.process.wait(TIMEOUT)
+        gdb.machine.expect("drew 1024x768")
+
+        gdb.attach()
+        assert "had started already" in gdb.greeting
+        assert register(gdb, "FENCE") == 1
+
+
 @pytest.mark.parametrize("seconds", [3, pytest.param(130, marks=pytest.mark.slow)])
 def test_a_pause_trips_no_time_out(seconds):
     with Gdb(timeout=seconds + 120) as gdb:
@@ -186,6 +197,8 @@ def test_the_transcripts_in_the_manual_are_true():
     assert len(exchanges) > 10
 
     with Gdb() as gdb:
+        # The manual's gdb was started by gaston, so there `quit` does something else.
+        greeting = re.sub(r"(?m)^  quit .*", "...", greeting)
         assert re.fullmatch(loosely(greeting), gdb.greeting.strip()), gdb.greeting
         for exchange in exchanges:
             line, _, expected = exchange.partition("\n")

@@ -18,16 +18,19 @@ class Gdb:
 
     def __enter__(self):
         try:
-            script = self.machine.errors.expect(r"gdb -x (\S+)\n")[1]
-            self.process = subprocess.Popen(
-                ["gdb", "-q", "-nx", "-iex", "set width 0", "-x", script], cwd="/", bufsize=0,
-                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-            self.output = Output(self.process.stdout.fileno())
-            self.greeting = self.answer()
+            self.script = self.machine.errors.expect(r"gdb -x (\S+)\n")[1]
+            self.attach()
         except BaseException:
             self.__exit__()
             raise
         return self
+
+    def attach(self):
+        self.process = subprocess.Popen(
+            ["gdb", "-q", "-nx", "-iex", "set width 0", "-x", self.script], cwd="/", bufsize=0,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        self.output = Output(self.process.stdout.fileno())
+        self.greeting = self.answer()
 
     def __exit__(self, *exception):
         if self.process:

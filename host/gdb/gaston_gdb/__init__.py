@@ -13,6 +13,7 @@ from .device import gpu
 from .spec import spec
 
 BRING_UP = "gpu/driver/start.c"
+RESET_VECTOR = 0xfff0
 
 GREETING = """
   next, step      run one line of C          gpu regs      the registers, by name
@@ -147,7 +148,10 @@ def start(settings: Settings) -> None:
     gdb.execute(f"with suppress-cli-notifications on -- target remote {settings['remote']}",
                 to_string=True)
 
-    run_to(*first_stop(settings, source))
+    if gdb.selected_frame().pc() == RESET_VECTOR:
+        run_to(*first_stop(settings, source))
+    else:
+        print("The machine had started already, and is stopped where it was.")
     print(GREETING.format(quitting="end QEMU and the GPU too" if settings["ends_run"] else
                           "leave the machine running; Ctrl-] in its own terminal ends it"))
     if gdb.selected_thread():
