@@ -164,9 +164,11 @@ static bool print_one(const struct debugger *debugger, const char *what, struct 
     }
 
     struct variable variable;
+    if (lookup_variable(debugger, what, &variable))
+        return print_variable(debugger, what, style);
     if (strchr(what, '['))
         return print_memory(debugger, what, style);
-    if (!lookup_variable(debugger, what, &variable) && find_resource(elf, what))
+    if (find_resource(elf, what))
         return complain("%s is memory; try `x %s`", what, what);
     return print_variable(debugger, what, style);
 }

@@ -106,7 +106,8 @@ static bool stage_has(const struct debugger *debugger, const struct variable *va
         .operands = {{.kind = DPVM_OPERAND_SCALAR, .index = DPVM_SCALAR_NULL}, variable->operand},
     };
 
-    dpvm_check_instruction(&read, DPVM_REGISTERS, &usage);
+    for (uint32_t i = 0; i < variable->components; i++, read.operands[1].index++)
+        dpvm_check_instruction(&read, DPVM_REGISTERS, &usage);
     for (int corner = 0; corner < DPVM_CORNERS; corner++)
         if (usage.inputs[corner] & ~used->inputs[corner])
             return false;
@@ -125,7 +126,8 @@ bool find_variable(const struct debugger *debugger, const char *name, struct var
         last >= registers * DPVM_COMPONENTS)
         return complain("%s is beyond the %u registers that the program uses", name, registers);
     if (variable->operand.kind == DPVM_OPERAND_SCALAR && !stage_has(debugger, variable))
-        return complain("this program is not given %s", name);
+        return complain("this program is not given %s%s", variable->components > 1 ? "all of " : "",
+                        name);
     return true;
 }
 

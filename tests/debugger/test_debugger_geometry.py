@@ -29,17 +29,19 @@ def test_a_geometry_shader(tmp_path):
     values = np.arange(corners.size).reshape(corners.shape) / 512
     np.float32(values).tofile(tmp_path / "values")
 
-    commands = ["break *1 thread 34", "continue", "print v33.y lane 2", "delete",
+    commands = ["break *1 thread 34", "continue", "print v33.y lane 2",
+                "print gl_in[1].gl_Position lane 2", "delete",
                 f"until {line_of('i < 3')}", "continue"]
     result = subprocess.run(
         [GASTON, "debug", *DRAW, "--save", "colour=debugged"], input="\n".join(commands),
         cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=120)
     assert result.returncode == 0, result.stdout
-    _, stop, value, _, core, end = re.split(r"(?m)^\(dpvm\) .*\n", result.stdout)[1:]
+    _, stop, value, position, _, core, end = re.split(r"(?m)^\(dpvm\) .*\n", result.stdout)[1:]
 
     # The second warp has triangles 32 to 39. v33 is the third corner's value.
     assert "in lane 2.\n######## --------" in stop
     assert float(value.split()[2]) == approx(values[34, 2, 1])
+    assert [float(each) for each in re.findall(r"= +(\S+)", position)] == approx(corners[34, 1])
     assert "#.#.#.#. --------" in core and "i < 3" in core
     assert end == "The kernel has finished.\n"
 

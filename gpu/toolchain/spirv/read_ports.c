@@ -2,10 +2,13 @@
  * A shader's `in` and `out` variables. Each of their scalars is a "port": a part of a v or an o
  * register. Between stages v0 and o0 hold the position, so location n is register n + 1 there.
  */
+#include <string.h>
+
 #include "gpu/toolchain/spirv/reader.h"
 
 enum {
     VERTEX_SCALARS = DPVM_VARYINGS * DPVM_COMPONENTS,
+    MAX_NAME = 256,
     MAX_PORTS = 2 * DPVM_CORNERS * VERTEX_SCALARS, /* with room for built-ins that go unused */
 };
 
@@ -24,6 +27,7 @@ struct placer {
     uint32_t location; /* of the next vector */
     uint32_t corner;   /* of the triangle, in a geometry shader's inputs */
     struct spv_port *next;
+    char path[MAX_NAME]; /* to the part being placed, such as gl_in[1].gl_Position */
 };
 
 /* Adds to what a member inherits. For the variable itself, `member` is SPV_ABSENT. */
@@ -94,20 +98,59 @@ static void place_vector(struct placer *placer, uint32_t length, struct qualifie
     }
 }
 
+/* For the debugger. Colours are left out, because they are named as resources. */
+static void name_vector(struct placer *placer, const struct spv_port *first, uint32_t length)
+{
+    struct dpvm_builder *kernel = &placer->reader->ir->kernel;
+    bool is_colour = kernel->stage == DPVM_STAGE_FRAGMENT && placer->is_output;
+    uint32_t scalar =
+        first->input.kind == IR_INPUT ? DPVM_SCALAR_INPUT + first->input.bits : first->output;
+
+    if (placer->reader->spirv->strip || !placer->path[0] || is_colour || scalar == 0 ||
+        scalar == DPVM_SCALAR_NULL || length > DPVM_COMPONENTS)
+        return;
+
+    struct dpvm_elf_name name = {
+        .name = dpvm_builder_string(kernel, placer->path, strlen(placer->path)),
+        .operand = {.kind = DPVM_OPERAND_SCALAR, .index = scalar},
+        .components = length,
+        .end = DPVM_NO_INSTRUCTION,
+    };
+    dpvm_builder_add(kernel, DPVM_NOTE_NAMES, &name);
+}
+
+/* Keeps `length` letters of the path, and adds a member's name or an element's index. */
+static void extend_path(struct placer *placer, size_t length, const struct spv_type *type,
+                        uint32_t part)
+{
+    if (type->members)
+        snprintf(placer->path + length, MAX_NAME - length, "%s%s", length ? "." : "",
+                 type->members[part].name);
+    else
+        snprintf(placer->path + length, MAX_NAME - length, "[%u]", part);
+}
+
 /* Each vector takes a location: so does each column of a matrix, and each element of an array. */
 static void place_part(struct placer *placer, const struct spv_type *type,
                        struct qualifiers qualifiers)
 {
+    const struct spv_port *first = placer->next;
+    size_t length = strlen(placer->path);
+
     if (qualifiers.built_in != SPV_ABSENT) {
         for (uint32_t i = 0; i < type->scalars; i++)
             add_port(placer,
                      spv_built_in(placer->reader->ir, qualifiers.built_in, i, placer->is_output));
+        name_vector(placer, first, type->scalars);
     } else if (type->opcode == SpvOpTypeVector || !spv_is_composite(type)) {
         place_vector(placer, type->scalars, qualifiers);
+        name_vector(placer, first, type->scalars);
     } else {
-        for (uint32_t i = 0; i < type->length; i++)
+        for (uint32_t i = 0; i < type->length; i++) {
+            extend_path(placer, length, type, i);
             place_part(placer, spv_part(type, i),
                        type->members ? qualify(placer, qualifiers, type->id, i) : qualifiers);
+        }
     }
 }
 
@@ -116,12 +159,14 @@ static void place_corners(struct placer *placer, const struct spv_type *array,
                           struct qualifiers qualifiers)
 {
     uint32_t location = placer->location;
+    size_t length = strlen(placer->path);
 
     if (array->opcode != SpvOpTypeArray || array->length != DPVM_CORNERS)
         spv_malformed(placer->reader, "'%s' must have an element for each corner", placer->name);
 
     for (; placer->corner < DPVM_CORNERS; placer->corner++) {
         placer->location = location;
+        extend_path(placer, length, array, placer->corner);
         place_part(placer, array->element, qualifiers);
     }
 }
@@ -164,6 +209,7 @@ void spv_place_ports(struct spv_reader *reader, uint32_t id, bool is_output)
     if (type->scalars == 0 || type->scalars > MAX_PORTS)
         spv_unsupported(reader, "'%s': an input or an output of this size is", placer.name);
 
+    snprintf(placer.path, MAX_NAME, "%s", placer.name);
     placer.next = ir_allocate(reader->ir, type->scalars, sizeof *placer.next);
     variable->pointer.ports = placer.next;
     variable->pointer.port_count = type->scalars;
