@@ -13,7 +13,7 @@
 .const WARPS  = 8
 .const WIDTH  = WARPS * LANES
 .const ROWS   = 3                       ; 3 x 32 sums fill 12 of an AVX2 host's 16 registers
-.const DEPTH  = 128                     ; a warp's part of B fills half of a first-level cache
+.const DEPTH  = 64                      ; a warp's part of B, and a panel, fit in a first-level cache
 .const PANEL  = 19 * ROWS               ; rows of A in shared memory at a time
 .const HEIGHT = 9 * PANEL
 .const FLOAT  = 4
