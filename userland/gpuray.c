@@ -50,8 +50,7 @@ static struct vec3 on_circle(float radius, float angle, float height)
     return vec3(radius * sinf(angle), height, -radius * cosf(angle));
 }
 
-/* The balls circle the mirror, and a wave of bounces runs round them. The pearls go the other way.
- */
+/* The balls circle the mirror, and a wave of bounces runs round them. The pearls go backwards. */
 static void place_spheres(struct sphere spheres[SPHERES], float seconds)
 {
     spheres[0] = MIRROR;

@@ -1,5 +1,4 @@
-/* Multiplies two square matrices; with --compare, in six ways that each add one idea to the last.
- */
+/* Multiplies two square matrices; with --compare, in six ways that each add one idea. */
 #include <err.h>
 #include <getopt.h>
 #include <inttypes.h>

@@ -1,5 +1,4 @@
-/* Runs the programs in /tests, or the ones named. Each exits with 0, or 77 if it cannot run here.
- */
+/* Runs the programs in /tests, or the ones named. Each exits with 0, or 77 if it cannot run. */
 #include <err.h>
 #include <glob.h>
 #include <limits.h>

@@ -10,8 +10,7 @@ struct dpvm_group_runner {
     const void *self;
     size_t scratch_bytes; /* each thread gets this much, not cleared, for a whole launch */
 
-    /* Runs groups `first` to `first + count - 1`, unless it is stopped or sets the tally's fault.
-     */
+    /* Runs groups `first` to `first + count - 1`, unless stopped, or it sets the tally's fault. */
     void (*run)(const void *self, void *scratch, uint64_t first, uint64_t count,
                 struct dpvm_tally *tally);
 

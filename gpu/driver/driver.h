@@ -87,8 +87,7 @@ enum dpvm_status gpu_allocate(struct gpu_context *context, uint64_t bytes, uint3
 enum dpvm_status gpu_free(struct gpu_context *context, uint64_t address);
 struct gpu_buffer *gpu_find_buffer(struct gpu_context *context, uint64_t address);
 
-/* ring.c. A time-out is in nanoseconds: 0 only looks. The place calls gpu_interrupt() for an MSI.
- */
+/* ring.c. Time-outs are nanoseconds: 0 only looks. The place calls gpu_interrupt() for an MSI. */
 enum dpvm_status gpu_submit(struct gpu_context *context, uint64_t address, uint32_t bytes,
                             uint64_t *fence);
 enum dpvm_status gpu_wait(struct gpu_context *context, uint64_t fence, uint64_t timeout);

@@ -21,8 +21,7 @@ struct dpvm_connection *dpvm_connection_create(const struct dpvm_backend *backen
     return connection;
 }
 
-/* The caller's structure may be older or newer than ours, as long as it asks for nothing unknown.
- */
+/* The caller's structure may be older or newer than ours, if it asks for nothing unknown. */
 static bool read_options(struct dpvm_options *ours, const struct dpvm_options *theirs)
 {
     if (theirs->size < offsetof(struct dpvm_options, memory_bytes))

@@ -1,5 +1,4 @@
-/* For tools and tests on the host: a connection to a device with an engine or observer of choice.
- */
+/* For tools and tests on the host: a connection to a device with any engine or observer. */
 #pragma once
 
 #include "gpu/engine/hosted.h"

@@ -58,8 +58,7 @@ int dpvm_fail(int status, const char *format, ...) __attribute__((format(printf,
 void dpvm_error_append(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void *dpvm_out_of_memory(void);
 
-/* For a connection that is closing: these free the library's records, and ask nothing of the GPU.
- */
+/* As a connection closes, these free the library's records, and ask nothing of the GPU. */
 void dpvm_forget_allocations(struct dpvm_connection *connection);
 void dpvm_forget_kernels(struct dpvm_connection *connection);
 

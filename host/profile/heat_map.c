@@ -1,4 +1,4 @@
-/* Two panels side by side, cost and then idle lanes, with a cell for some groups or quads. */
+/* Two panels, cost and then idle lanes, with a cell for some groups or quads. */
 #include "host/profile/heat_map.h"
 
 #include <math.h>

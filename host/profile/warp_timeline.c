@@ -39,8 +39,7 @@ struct warp_timeline *warp_timeline_create(void)
 static void begin_span(struct warp_timeline *timeline, const struct dpvm_warp_record *warp,
                        uint64_t from, uint64_t until)
 {
-    /* Perfetto keeps process and thread 0 for itself, and wants each thread's number to be unique.
-     */
+    /* Perfetto keeps process and thread 0 for itself, and wants thread numbers to be unique. */
     uint32_t process = warp->multiprocessor + 1;
     fprintf(timeline->file,
             "{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ",\"dur\":%" PRIu64 ",", process,

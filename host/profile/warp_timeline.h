@@ -1,5 +1,4 @@
-/* A timeline of warps for Perfetto: a process for each multiprocessor, a thread for each warp slot.
- */
+/* A timeline for Perfetto: a process for each multiprocessor, a thread for each warp slot. */
 #pragma once
 
 #include "gpu/engine/timing/timing.h"

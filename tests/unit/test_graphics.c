@@ -1,5 +1,4 @@
-/* The raster pipeline as a whole: coverage, clipping, order, depth, geometry programs and limits.
- */
+/* The whole raster pipeline: coverage, clipping, order, depth, geometry programs and limits. */
 #include <math.h>
 
 #include "tests/unit/scene.h"

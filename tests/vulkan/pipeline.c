@@ -1,5 +1,4 @@
-/* What compute and graphics pipelines have in common: one set of descriptors, and push constants.
- */
+/* What compute and graphics pipelines share: one set of descriptors, and push constants. */
 #include "tests/vulkan/pipeline.h"
 
 static void create_layouts(VkDevice device, struct vulkan_pipeline *pipeline,

@@ -1,5 +1,4 @@
-/* Julia sets: to explore with the keys, to time, or as the first picture of a machine with no DPVM.
- */
+/* Julia sets: to explore, to time, or as the first picture of a machine with no DPVM. */
 #include <unistd.h>
 
 #include "userland/julia/julia.h"

@@ -1,5 +1,4 @@
-/* Where vertices and triangles wait between stages. Each bundle has its own, so nothing is locked.
- */
+/* Where vertices and triangles wait between stages. Each bundle has its own, so needs no lock. */
 #include "gpu/device/graphics/draw.h"
 
 enum {

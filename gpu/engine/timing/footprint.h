@@ -13,8 +13,7 @@ struct footprint {
     uint64_t words[MAX_FOOTPRINT];
 };
 
-/* For memory operand number `index` of the next instruction. What is out of bounds is left out.
- */
+/* For memory operand `index` of the next instruction. What is out of bounds is left out. */
 void dpvm_footprint_of_operand(const struct warp_slot *slot, const struct dpvm_step *step,
                                int index, uint32_t lanes, struct footprint *footprint);
 

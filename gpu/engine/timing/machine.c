@@ -26,8 +26,7 @@ static void find_occupancy(struct machine *machine)
         if (allowed[limit] < allowed[profile->limit])
             profile->limit = limit;
 
-    /* Real hardware would refuse a group that does not fit, but a model must change no result.
-     */
+    /* Real hardware would refuse a group that does not fit, but a model changes no result. */
     profile->resident_groups = later(1, allowed[profile->limit]);
     profile->resident_warps = profile->resident_groups * warps;
 }

@@ -85,8 +85,7 @@ struct machine {
     uint32_t next_multiprocessor;
     uint32_t busy_groups;
 
-    /* The queues count in bytes since the launch began, so a transaction can take part of a clock.
-     */
+    /* The queues count bytes since the launch began, so a transfer can take part of a clock. */
     struct cache l2;
     uint64_t l2_queue;
     uint64_t memory_queue;
@@ -117,8 +116,7 @@ struct promise dpvm_scoreboard_operands(const struct warp_slot *slot, const stru
 void dpvm_scoreboard_promise(struct warp_slot *slot, const struct dpvm_step *step,
                              struct promise result);
 
-/* accesses.c: the cost of what a warp is about to do, or of storing the outputs of one that ends.
- */
+/* accesses.c: the cost of a warp's next access, or of storing the outputs of one that ends. */
 struct cost dpvm_time_access(struct warp_slot *slot, const struct dpvm_step *step);
 struct cost dpvm_time_outputs(struct warp_slot *slot);
 uint64_t dpvm_time_constant(struct multiprocessor *home, const struct dpvm_operand *operand);

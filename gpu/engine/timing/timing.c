@@ -4,8 +4,7 @@
 
 #include "gpu/engine/timing/machine.h"
 
-/* A sample must fill the machine several times over, or its start and end would be all that counts.
- */
+/* A sample must fill the machine several times over, or only its start and end would count. */
 enum {
     LEAST_SAMPLED_WAVES = 8
 };

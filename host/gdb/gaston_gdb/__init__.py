@@ -148,7 +148,7 @@ def start(settings: Settings) -> None:
     gdb.execute(f"with suppress-cli-notifications on -- target remote {settings['remote']}",
                 to_string=True)
 
-    if gdb.selected_frame().pc() == RESET_VECTOR:
+    if int(gdb.selected_frame().pc()) == RESET_VECTOR:
         run_to(*first_stop(settings, source))
     else:
         print("The machine had started already, and is stopped where it was.")

@@ -18,8 +18,7 @@
 
 #define GROUP(x, y) __attribute__((reqd_work_group_size(x, y, 1)))
 
-/* An index of a type that cannot wrap around lets the compiler see which addresses are consecutive.
- */
+/* An index that cannot wrap around lets the compiler see which addresses are consecutive. */
 #ifndef INDEX
 #define INDEX uint
 #endif
