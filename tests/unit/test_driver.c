@@ -8,6 +8,7 @@
 #include "gpu/driver/driver.h"
 #include "gpu/runtime/hosted.h"
 #include "tests/unit/kernels.h"
+#include "tests/unit/lone_platform.h"
 
 #define MIB (UINT64_C(1) << 20)
 #define LONGER_THAN_THE_WATCHDOG (2600 * GPU_MILLISECOND)
@@ -336,29 +337,6 @@ static void wake_unless_stalled(void *self, unsigned context)
         dpvm_device_work(stalling_device, context);
 }
 
-static void nothing(void *self)
-{
-    (void)self;
-}
-
-static void *allocate(void *self, size_t bytes)
-{
-    (void)self;
-    return aligned_alloc(64, (bytes + 63) / 64 * 64);
-}
-
-static void release(void *self, void *memory)
-{
-    (void)self;
-    free(memory);
-}
-
-static uint64_t no_time(void *self)
-{
-    (void)self;
-    return 0;
-}
-
 static void destroy(void *device)
 {
     dpvm_device_destroy(device);
@@ -368,13 +346,7 @@ static void a_hang_after_earlier_work_is_reported_not_replayed(void **state)
 {
     (void)state;
     struct dpvm_device_config config = {
-        .platform = {.lock = nothing,
-                     .unlock = nothing,
-                     .wake = wake_unless_stalled,
-                     .threads = 1,
-                     .allocate = allocate,
-                     .release = release,
-                     .nanoseconds = no_time},
+        .platform = lone_platform(wake_unless_stalled),
         .contexts = 1,
     };
     struct dpvm_local *local = dpvm_local_create(&config.bus);

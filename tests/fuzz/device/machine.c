@@ -4,6 +4,7 @@
 #include "gpu/device/stage.h"
 #include "gpu/device/warp.h"
 #include "tests/fuzz/device/actions.h"
+#include "tests/unit/lone_platform.h"
 
 enum {
     RING_ENTRIES = 4,
@@ -38,40 +39,10 @@ static void send_msi(void *self, uint64_t address, uint32_t data)
     (void)self, (void)address, (void)data;
 }
 
-static void no_lock(void *self)
-{
-    (void)self;
-}
-
 static void wake(void *self, unsigned context)
 {
     (void)self;
     dpvm_device_work(device, context);
-}
-
-static void parallel(void *self, void (*work)(void *job), void *job)
-{
-    (void)self;
-    work(job);
-}
-
-static void *allocate(void *self, size_t bytes)
-{
-    (void)self;
-    void *memory = NULL;
-    return posix_memalign(&memory, _Alignof(struct dpvm_row), bytes) == 0 ? memory : NULL;
-}
-
-static void release(void *self, void *memory)
-{
-    (void)self;
-    free(memory);
-}
-
-static uint64_t no_time(void *self)
-{
-    (void)self;
-    return 0;
 }
 
 static void observe(void *self, const struct dpvm_event *event)
@@ -184,14 +155,7 @@ void start_machine(bool strict)
 
     device = dpvm_device_create(&(struct dpvm_device_config){
         .bus = {.guest_memory = guest_memory, .send_msi = send_msi},
-        .platform = {.lock = no_lock,
-                     .unlock = no_lock,
-                     .wake = wake,
-                     .parallel = parallel,
-                     .threads = 1,
-                     .allocate = allocate,
-                     .release = release,
-                     .nanoseconds = no_time},
+        .platform = lone_platform(wake),
         .observer = {.observe = observe},
         .engine = &engine,
         .memory = gpu_memory,
